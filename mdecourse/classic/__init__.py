@@ -1,0 +1,5 @@
+"""Depth without learning."""
+
+from mdecourse.classic import stereo
+
+__all__ = ["stereo"]
