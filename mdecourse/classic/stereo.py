@@ -8,6 +8,7 @@ bytes, because its time goes on moving them through memory. Every step also take
 """
 
 from collections.abc import Callable, Collection
+from functools import reduce
 from numbers import Integral
 
 import torch
@@ -42,6 +43,7 @@ def match(left: Tensor, right: Tensor, max_disparity: int) -> Tensor:
         UserError: The input is not as above, or one pair needs more than `MAX_ENTRIES` costs.
     """
     _check(left, right, max_disparity)
+    max_disparity = int(max_disparity)  # it may be a NumPy integer
     if len(left) * left[0, 0].numel() * (max_disparity + 1) > MAX_ENTRIES:
         pairs = zip(left.split(1), right.split(1), strict=True)
         return torch.cat([match(*pair, max_disparity) for pair in pairs])
@@ -144,11 +146,11 @@ def census_cost(left: Tensor, right: Tensor, max_disparity: int) -> Tensor:
     """
 
     def hamming(a: Tensor, b: Tensor) -> Tensor:
-        # PyTorch cannot count bits, so add them up in place: in twos, in fours, then all eight.
+        # PyTorch cannot count bits, so add them up within the byte: twos, fours, then all eight.
         bits = a ^ b
-        bits -= (bits >> 1) & 0b01010101
-        bits = (bits & 0b00110011) + ((bits >> 2) & 0b00110011)
-        return (bits + (bits >> 4)) & 0b00001111
+        bits -= (bits >> 1).bitwise_and_(0b01010101)
+        bits = (bits >> 2).bitwise_and_(0b00110011).add_(bits & 0b00110011)
+        return (bits >> 4).add_(bits).bitwise_and_(0b00001111)
 
     return _sweep(census(left), census(right), max_disparity, hamming, outside=3)
 
@@ -170,7 +172,7 @@ def gradient_cost(left: Tensor, right: Tensor, max_disparity: int) -> Tensor:
 
     def difference(a: Tensor, b: Tensor) -> Tensor:
         # Bytes have no sign, so a - b would wrap around.
-        return (a.maximum(b) - a.minimum(b)).clamp_(max=4)
+        return a.maximum(b).sub_(a.minimum(b)).clamp_(max=4)
 
     return _sweep(gradient(left), gradient(right), max_disparity, difference, outside=2)
 
@@ -192,7 +194,7 @@ def window_sum(volume: Tensor, size: int) -> Tensor:
         raise UserError(f"A window of {size} pixels has no centre. Use 1, 3, 5 and so on.")
     if not _fits(volume, times=size**2):
         volume = volume.float()
-    # Summing rows and then columns takes 2 * size additions rather than size ** 2.
+    # Summing down and then across takes 2 * size additions rather than size ** 2.
     for _ in range(2):
         source, volume = volume.mT, volume.mT.clone()
         for shift in range(1, size // 2 + 1):
@@ -263,7 +265,7 @@ def aggregate(
         volume = volume.to(torch.promote_types(volume.dtype, torch.float32))
     grey = torch.zeros_like(volume[:, :1], dtype=torch.float32) if image is None else _grey(image)
 
-    total = volume
+    total = volume.clone()
     for axis in (3, 2):
         if backwards := [backward for along, backward in chosen if along == axis]:
             # Horizontal paths are vertical paths in the transposed image.
@@ -271,7 +273,7 @@ def aggregate(
             edges = 255 * guide.contiguous().diff(dim=2).abs()
             jumps = (large_penalty / (1 + edges / 10)).clamp(min=small_penalty).to(volume.dtype)
             received = _scan(costs.contiguous(), small_penalty, jumps, backwards, message)
-            total = received.transpose(2, axis).contiguous().add_(total)
+            total += received.transpose(2, axis).contiguous()
     return total
 
 
@@ -288,9 +290,11 @@ def aggregate_coarsely(
     if not _fits(volume, plus=len(PATHS) * large_penalty):
         messages = messages.float()
     # On bytes, stacking is many times quicker than interpolating.
-    messages = torch.stack([messages, messages], dim=4).flatten(3, 4)
-    messages = torch.stack([messages, messages], dim=3).flatten(2, 3)
-    return volume + messages[..., : volume.shape[2], : volume.shape[3]]
+    wide = torch.stack([messages, messages], dim=4).flatten(3, 4)[..., : volume.shape[3]]
+    total = volume.to(wide.dtype, copy=True)
+    for rows in (total[:, :, 0::2], total[:, :, 1::2]):
+        rows += wide[:, :, : rows.shape[2]]
+    return total
 
 
 def winner_takes_all(volume: Tensor) -> Tensor:
@@ -471,20 +475,19 @@ def _scan(
     `jumps` is (B, 1, H - 1, W): the large penalty between each row and the next. The directions
     are stacked like a batch, since starting each small operation takes as long as doing it.
     """
-
-    def in_order(tensor: Tensor) -> list[tuple[Tensor, ...]]:
-        """For each step, the row that each direction has reached."""
-        rows = tensor.unbind(2)
-        return list(zip(*(rows[::-1] if up else rows for up in backwards), strict=True))
-
-    received = torch.zeros_like(volume)
-    arriving = volume.new_zeros(())
-    steps = zip(in_order(volume)[:-1], in_order(jumps), in_order(received)[1:], strict=True)
-    for costs, jump, next_rows in steps:
-        arriving = message(torch.cat(costs).add_(arriving), small_penalty, torch.cat(jump))
-        for row, part in zip(next_rows, arriving.chunk(len(backwards)), strict=True):
-            row.add_(part)
-    return received
+    costs, jumps = (
+        torch.cat([rows.flip(0) if up else rows for up in backwards], dim=1)  # (H, paths * B, D, W)
+        for rows in (volume.movedim(2, 0), jumps.movedim(2, 0))
+    )
+    # To save memory, each row's costs are replaced by the message that the row receives.
+    arriving = torch.zeros_like(costs[0])
+    for row, jump in zip(costs[:-1], jumps, strict=True):
+        previous = row + arriving
+        row.copy_(arriving)
+        arriving = message(previous, small_penalty, jump)
+    costs[-1] = arriving
+    parts = zip(costs.chunk(len(backwards), dim=1), backwards, strict=True)
+    return reduce(torch.add, (part.flip(0) if up else part for part, up in parts)).movedim(0, 2)
 
 
 def _fits(volume: Tensor, times: int = 1, plus: float = 0) -> bool:
