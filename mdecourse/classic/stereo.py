@@ -17,7 +17,7 @@ from torch import Tensor
 
 from mdecourse.errors import UserError, choose
 
-# The most entries, H * W * (max_disparity + 1), in the volume of one pair. Each takes about five
+# The most entries, H * W * (max_disparity + 1), in the volume of one pair. Each takes up to seven
 # bytes at the peak. KITTI needs up to 0.1 billion, and half-size Middlebury up to 0.6 billion.
 MAX_ENTRIES = 10**9
 
