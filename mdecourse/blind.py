@@ -1,0 +1,44 @@
+"""The baseline that every model must beat: it never looks at the image."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from mdecourse.data import Dataset, Sample
+from mdecourse.errors import UserError
+from mdecourse.geometry import Prediction, resize_depth, resize_image
+
+MAX_IMAGES = 200
+
+
+@dataclass(repr=False)
+class Blind:
+    """Predicts the same map for every image: each pixel's median depth in training."""
+
+    depth: Tensor  # (1, 1, H, W) in metres
+    scenes: frozenset[str]
+    source: str  # The data that it was fitted to, as on the command line.
+
+    @classmethod
+    def fit(cls, data: Dataset) -> "Blind":
+        """Take the medians over at most `MAX_IMAGES` samples, spread through `data`."""
+        size = data[0].size
+        maps = torch.stack([resize_depth(data[i].depth, size) for i in data.spread(MAX_IMAGES)])
+        depth = maps.masked_fill_(maps <= 0, torch.nan).nanmedian(0, keepdim=True).values
+        if depth.isnan().all():
+            raise UserError(f"The samples of {data.name} have no known depth at all.")
+        # Where no image had a measurement, the row's median stands in, else the whole map's.
+        for stand_in in (depth.nanmedian(-1, keepdim=True).values, depth.nanmedian()):
+            depth = depth.where(~depth.isnan(), stand_in)
+        return cls(depth, frozenset(data.scenes()), data.source)
+
+    def predict(self, batch: Sample | Tensor, domain: str | None = None) -> Prediction:
+        """As `Model.predict`."""
+        image = batch.image if isinstance(batch, Sample) else batch
+        depth = 1 / resize_image(1 / self.depth.to(image), image.shape[-2:])
+        at_home = domain == self.source.partition(":")[0]
+        return Prediction(depth.repeat(len(image), 1, 1, 1), "metric" if at_home else "relative")
+
+    def __repr__(self) -> str:
+        return f"blind baseline of {self.source.partition(':')[0]}"

@@ -1,0 +1,44 @@
+"""Opening a data set by name."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from mdecourse.data.dataset import Dataset
+from mdecourse.data.kitti import Kitti
+from mdecourse.data.streets import Streets
+from mdecourse.errors import UserError, choose
+from mdecourse.metrics import PROTOCOLS
+
+DATASETS: dict[str, Callable[..., Dataset]] = {"streets": Streets, "kitti": Kitti}
+
+
+def load(
+    name: str,
+    folder: Path | str | None = None,
+    *,
+    split: str = "test",
+    protocol: str | None = None,
+    fields: Iterable[str] = ("depth",),
+    resolution: tuple[int, int] | None = None,
+    limit: int | None = None,
+) -> Dataset:
+    """Open a data set. Nothing is decoded or rendered until a sample is asked for.
+
+    Args:
+        name: "streets" or "kitti"; or "kitti:FOLDER", as on the command line.
+        folder: Where a real data set is.
+        split: "train", "test" or, for the streets, "val". Tune on "val", never on "test".
+        protocol: The rules that it will be scored under; by default the data set's usual ones.
+        fields: The parts of `Sample` that are wanted besides the image and K.
+        resolution: (height, width); by default the files' own, or 64 x 192 for the streets.
+        limit: Use only the first so many samples.
+    """
+    name, _, named_folder = name.partition(":")
+    folder = folder or named_folder
+    if protocol is not None:
+        choose(PROTOCOLS, protocol, "protocol")
+    if limit is not None and limit < 1:
+        raise UserError(f"limit must be at least 1; got {limit}.")
+    path = Path(folder).expanduser() if folder else None
+    size = (resolution[0], resolution[1]) if resolution else None
+    return choose(DATASETS, name, "data set")(path, split, protocol, fields, size, limit)

@@ -1,0 +1,73 @@
+"""The one evaluator."""
+
+from pathlib import Path
+
+from tqdm import tqdm
+
+from mdecourse import checkpoints, metrics, world
+from mdecourse.blind import Blind
+from mdecourse.data import Dataset, load
+from mdecourse.devices import best_device
+from mdecourse.errors import UserError, choose
+from mdecourse.model import Model
+
+
+def open_model(name: Path | str, data: str = "streets") -> Model | Blind:
+    """Open a run folder on the best device, or fit "blind" to the training split of `data`."""
+    if name == "blind":
+        return Blind.fit(load(data, split="train", resolution=(64, 192)))
+    model = checkpoints.load(name, history=False)
+    model.recipe.to(best_device())
+    return model
+
+
+def evaluate(
+    model: Model | Blind | Path | str,
+    data: Dataset | str | None = None,
+    *,
+    protocol: str | None = None,
+    align: str | None = None,
+    split: str = "test",
+) -> metrics.Score:
+    """Score a model, one image at a time.
+
+    Args:
+        model: A model, a run folder, or "blind".
+        data: A data set or its name. By default what the model was trained on, else the streets.
+        protocol: By default the data set's own.
+        align: By default what the prediction's kind calls for.
+        split: Of a data set given by name. Choose settings on "val", and report "test".
+    """
+    if align is not None:
+        choose(metrics.scoring.ALIGNMENTS, align, "alignment")
+    if isinstance(model, str | Path):
+        model = open_model(model, data.source if isinstance(data, Dataset) else data or "streets")
+    if not isinstance(data, Dataset):
+        data = _open_data(model, data, protocol, split)
+    elif protocol not in (None, data.protocol) or "depth" not in data.fields:
+        raise UserError("Open the data set with the field 'depth' and the protocol to score under.")
+
+    scores = []
+    for sample in tqdm(data, "scoring", delay=10):
+        prediction = model.predict(sample[None], data.name)
+        scores.append(metrics.score(prediction, sample.depth, data.protocol, align, data.split))
+    score = metrics.average(scores)
+    score.update(data=data.name, model=repr(model))
+    score.update(trained_on_these_scenes=not model.scenes.isdisjoint(data.scenes()))
+    if data.rendered:
+        score.update(world_version=world.VERSION)
+    elif data.resolution:
+        score.update(truth_resized_to="{}x{}".format(*data.resolution))
+    return score
+
+
+def _open_data(model: Model | Blind, name: str | None, protocol: str | None, split: str) -> Dataset:
+    if isinstance(model, Blind):
+        return load(name or model.source, split=split, protocol=protocol)
+    name, fields = name or model.settings.data, {"depth", *model.recipe.inputs}
+    data = load(name, split=split, protocol=protocol, fields=fields)
+    if not data.rendered:
+        return data  # Measured truth is never resized.
+    return load(
+        name, split=split, protocol=protocol, fields=fields, resolution=model.settings.resolution
+    )

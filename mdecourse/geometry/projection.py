@@ -1,0 +1,60 @@
+"""From pixels to 3D points and back. Axes: x right, y down, z forward. Depth is z."""
+
+import torch
+from torch import Tensor
+
+from mdecourse.geometry.precision import full_precision
+
+NEAREST = 1e-6  # Points are divided by at least this depth, so those behind the camera stay finite.
+
+
+def pixel_grid(height: int, width: int, like: Tensor) -> Tensor:
+    """Return (3, H, W) homogeneous pixels (column, row, 1), with the dtype and device of `like`."""
+    rows, columns = torch.meshgrid(
+        torch.arange(height, dtype=like.dtype, device=like.device),
+        torch.arange(width, dtype=like.dtype, device=like.device),
+        indexing="ij",
+    )
+    return torch.stack([columns, rows, torch.ones_like(rows)])
+
+
+@full_precision
+def backproject(depth: Tensor, K: Tensor) -> Tensor:
+    """Lift depth (B, 1, H, W) to points (B, 3, H, W) in the camera's frame: X = z K^-1 p."""
+    height, width = depth.shape[-2:]
+    rays = torch.linalg.inv_ex(K).inverse @ pixel_grid(height, width, depth).flatten(1)
+    return rays.unflatten(-1, (height, width)) * depth
+
+
+@full_precision
+def project(points: Tensor, K: Tensor) -> Tensor:
+    """Drop points (B, 3, ...) to pixels (B, 2, ...), column first. Meaningless where z <= 0."""
+    seen = (K @ points.flatten(2)).unflatten(2, points.shape[2:])
+    return seen[:, :2] / seen[:, 2:].clamp(min=NEAREST)
+
+
+@full_precision
+def reproject(
+    depth: Tensor, source_from_target: Tensor, K: Tensor, source_K: Tensor | None = None
+) -> tuple[Tensor, Tensor]:
+    """Find where each pixel of the target view lies in the source view.
+
+    This is `project(transform(pose, backproject(depth, K)), source_K)`, with the small matrices
+    multiplied together before they touch the pixels.
+
+    Args:
+        depth: (B, 1, H, W) of the target view.
+        source_from_target: (B, 4, 4), its translation in the unit of `depth`.
+        K: (B, 3, 3) of the target view.
+        source_K: (B, 3, 3) of the source view, if it has another camera.
+
+    Returns:
+        Source pixels (B, 2, H, W), column first, and the depth (B, 1, H, W) seen from the source.
+    """
+    height, width = depth.shape[-2:]
+    into_source = (K if source_K is None else source_K) @ source_from_target[:, :3]  # (B, 3, 4)
+    turn = into_source[..., :3] @ torch.linalg.inv_ex(K).inverse
+    rays = turn @ pixel_grid(height, width, depth).flatten(1)  # (B, 3, H * W)
+    seen = torch.addcmul(into_source[..., 3:], rays, depth.flatten(2))
+    xy, z = seen.unflatten(2, (height, width)).split([2, 1], dim=1)
+    return xy / z.clamp(min=NEAREST), z

@@ -1,0 +1,20 @@
+"""Methods as recipes: `build("monodepth2")`. `docs/recipes.md` shows how to write one."""
+
+from mdecourse.methods import supervised, video  # noqa: F401 (importing registers their methods)
+from mdecourse.methods.recipe import Budget, Phase, Recipe
+from mdecourse.methods.registry import METHODS, Blueprint, Method, build, method
+from mdecourse.methods.step import Step, Term, shared
+
+__all__ = [
+    "METHODS",
+    "Blueprint",
+    "Budget",
+    "Method",
+    "Phase",
+    "Recipe",
+    "Step",
+    "Term",
+    "build",
+    "method",
+    "shared",
+]

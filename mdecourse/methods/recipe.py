@@ -1,0 +1,113 @@
+"""A method as data: networks, and phases that say which of them learn from which losses."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor, nn
+
+from mdecourse.data import Sample
+from mdecourse.data.augment import random_flip
+from mdecourse.errors import UserError
+from mdecourse.geometry import Kind
+from mdecourse.methods.step import Step, Term
+
+if TYPE_CHECKING:
+    from mdecourse.methods.registry import Blueprint
+
+
+def warm_up_and_decay(progress: float) -> float:
+    """The learning rate's factor: up over the first twentieth, level to half-way, then down."""
+    return min(progress / 0.05, 1, (1 - progress) / 0.5)
+
+
+@dataclass(frozen=True)
+class Phase:
+    """Some parameters learning from some terms, over a span of the run.
+
+    Phases whose spans follow each other are stages. Phases whose spans overlap take turns on each
+    batch, in the order listed, as a generator and its adversary do.
+    """
+
+    name: str
+    learn: Mapping[str, float]  # A network, or a part such as "depth.encoder": its learning rate.
+    terms: Mapping[str, tuple[float, Term]]  # A name for the history: a weight and a term.
+    span: tuple[float, float] = (0, 1)
+    optimiser: Callable[..., torch.optim.Optimizer] = partial(torch.optim.Adam, fused=True)
+    schedule: Callable[[float], float] = warm_up_and_decay  # Of the progress through this phase.
+    max_gradient: float = float("inf")  # A longer gradient is shortened to this norm.
+    after: Callable[[Step], None] | None = None  # Runs after each update: teachers, curricula.
+
+    def steps(self, total: int) -> range:
+        """The steps that it takes part in, of a run of `total`."""
+        return range(round(self.span[0] * total), round(self.span[1] * total))
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A recipe's default length of training."""
+
+    steps: int
+    batch: int
+    resolution: tuple[int, int] = (64, 192)
+
+
+class Recipe(nn.Module):
+    """All that the one training loop needs to know about a method.
+
+    Args:
+        networks: By name. The one called "depth" makes the predictions.
+        phases: See `Phase`. What a phase does not list under `learn` is frozen during it.
+        needs: The fields of `Sample` that training reads, besides the image and K.
+        kind: What its predictions are, on the data that it was trained on.
+        budget: Default steps, batch size and resolution.
+        inputs: The fields that the depth network is called with, in training and in use.
+        augment: Changes a batch for the networks and the losses alike.
+        appearance: Changes further what only the networks see.
+        state: Tensors that terms and `Phase.after` keep from step to step, as attributes of
+            `recipe.state`. They are saved with the weights.
+    """
+
+    def __init__(
+        self,
+        networks: Mapping[str, nn.Module],
+        phases: Sequence[Phase],
+        needs: Iterable[str],
+        kind: Kind,
+        budget: Budget,
+        inputs: Sequence[str] = ("image",),
+        augment: Callable[[Sample], Sample] = random_flip,
+        appearance: Callable[[Sample], Sample] = lambda batch: batch,
+        state: Mapping[str, Tensor] | None = None,
+    ) -> None:
+        super().__init__()
+        self.networks, self.phases = nn.ModuleDict(networks), list(phases)
+        self.needs, self.inputs = frozenset(needs), tuple(inputs)
+        self.kind, self.budget, self.augment, self.appearance = kind, budget, augment, appearance
+        self.state = nn.Module()
+        for name, tensor in (state or {}).items():
+            self.state.register_buffer(name, tensor)
+        self.blueprint: Blueprint | None = None  # Set by `build`: how to make it again.
+        self.scenes: frozenset[str] = frozenset()  # Those that its weights have trained on.
+
+    def learners(self, phase: Phase) -> list[tuple[nn.Module, float]]:
+        """The modules that learn in `phase`, each with its learning rate."""
+        try:
+            return [(self.networks.get_submodule(path), rate) for path, rate in phase.learn.items()]
+        except AttributeError:
+            raise UserError(
+                f"Phase {phase.name!r} trains {', '.join(phase.learn)}, "
+                "but these networks have no such part."
+            ) from None
+
+    def enter(self, phase: Phase) -> None:
+        """Freeze all but the learners of `phase`, their normalisation statistics included."""
+        self.networks.eval().requires_grad_(False)
+        for module, _ in self.learners(phase):
+            module.train().requires_grad_(True)
+
+    def forward(self, phase: Phase, step: Step) -> dict[str, Tensor]:
+        """Return the weighted terms of `phase`. Their sum is its loss."""
+        return {name: weight * term(step) for name, (weight, term) in phase.terms.items()}

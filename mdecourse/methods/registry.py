@@ -1,0 +1,98 @@
+"""The list of methods, and building one by name."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from mdecourse.errors import UserError, choose
+from mdecourse.methods.recipe import Recipe
+from mdecourse.randomness import seeded
+
+Maker = TypeVar("Maker", bound=Callable[..., Recipe])
+Fidelity = Literal["published", "idea"]
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """The arguments of `build`, as a run folder records them."""
+
+    method: str
+    size: str = "class"
+    network: str | None = None
+    pretrained: bool = True
+    options: dict[str, Any] = field(default_factory=dict)
+    # Options that were Python objects, such as a learner's own loss. Only their names are kept.
+    replaced: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Method:
+    """A named maker of recipes. A `published` one also builds at the paper's size."""
+
+    name: str
+    lesson: str
+    fidelity: Fidelity
+    paper: str
+    make: Callable[..., Recipe]
+
+    def describe(self) -> dict[str, str]:
+        """Its facts, and its maker's docstring as `idea` (the first line) and `notes`."""
+        idea, _, notes = (inspect.getdoc(self.make) or "").partition("\n")
+        facts = {key: value for key, value in vars(self).items() if key != "make"}
+        return {**facts, "idea": idea, "notes": notes.strip()}
+
+
+METHODS: dict[str, Method] = {}
+
+
+def method(name: str, lesson: str, fidelity: Fidelity, paper: str) -> Callable[[Maker], Maker]:
+    """Register a function `make(size, pretrained, **options) -> Recipe` under `name`."""
+
+    def register(make: Maker) -> Maker:
+        METHODS[name] = Method(name, lesson, fidelity, paper, make)
+        return make
+
+    return register
+
+
+def build(
+    name: str,
+    size: str = "class",
+    *,
+    network: str | None = None,
+    pretrained: bool = True,
+    seed: int = 0,
+    **options: Any,
+) -> Recipe:
+    """Make a method's recipe with fresh weights.
+
+    Args:
+        name: A key of `METHODS`.
+        size: "class" or, for a published method, "paper".
+        network: Use the depth network of this other method.
+        pretrained: Whether an encoder that the method pretrains downloads its weights.
+        seed: Decides the random weights.
+        options: Passed to the method's maker, such as `loss=berhu`.
+    """
+    chosen = choose(METHODS, name, "method")
+    choose({"class": None, "paper": None}, size, "size")
+    if size == "paper" and chosen.fidelity != "published":
+        raise UserError(f"{name} shows an idea on the course's own parts and has no paper size.")
+    known = list(inspect.signature(chosen.make).parameters)[2:]
+    for option in options:
+        choose(dict.fromkeys(known), option, f"option of {name}")
+
+    with seeded(seed):
+        recipe = chosen.make(size, pretrained, **options)
+    if network is not None:
+        donor = build(network, size, pretrained=pretrained, seed=seed)
+        recipe.networks["depth"], recipe.inputs = donor.networks["depth"], donor.inputs
+    plain = {k: v for k, v in options.items() if isinstance(v, str | int | float | None)}
+    replaced = {
+        key: getattr(value, "__name__", type(value).__name__)
+        for key, value in options.items()
+        if key not in plain
+    }
+    recipe.blueprint = Blueprint(name, size, network, pretrained, plain, replaced)
+    return recipe

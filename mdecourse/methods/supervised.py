@@ -1,0 +1,57 @@
+"""Methods that learn from true depth (lesson 07)."""
+
+from collections.abc import Callable
+
+from torch import Tensor
+
+from mdecourse import losses, nets
+from mdecourse.errors import choose
+from mdecourse.methods.recipe import Budget, Phase, Recipe
+from mdecourse.methods.registry import method
+from mdecourse.methods.terms import supervised
+
+Loss = Callable[[Tensor, Tensor], Tensor]
+LOSSES: dict[str, Loss] = {
+    "log-l1": losses.log_l1,
+    "l1": losses.l1,
+    "l2": losses.l2,
+    "scale-invariant": losses.scale_invariant,
+    "berhu": losses.berhu,
+}
+
+
+@method("unet", "07", "idea", "Ronneberger, Fischer and Brox, MICCAI 2015")
+def unet(
+    size: str,
+    pretrained: bool,
+    loss: Loss | str = "log-l1",
+    merge: Callable[[Tensor, Tensor], Tensor] = nets.merge_skip,
+) -> Recipe:
+    """An encoder sees the whole scene, and skip connections give the decoder its edges back.
+
+    The paper segments microscope images. This one is far narrower, halves by strided convolution,
+    normalises by batch, is told each pixel's position, and ends in a depth head.
+    """
+    loss = choose(LOSSES, loss, "loss") if isinstance(loss, str) else loss
+    phase = Phase("labels", {"depth": 6e-3}, {"depth": (1, supervised(loss))})
+    networks = {"depth": nets.small_unet(merge=merge)}
+    return Recipe(networks, [phase], {"depth"}, "metric", Budget(steps=1200, batch=4))
+
+
+@method("eigen2014", "07", "published", "Eigen, Puhrsch and Fergus, NeurIPS 2014")
+def eigen2014(size: str, pretrained: bool, loss: Loss = losses.scale_invariant) -> Recipe:
+    """A coarse network guesses the layout; a fine one, trained afterwards, sharpens it.
+
+    Unlike the paper's, the coarse convolutions are not pretrained, the optimiser is Adam, the only
+    augmentation is a flip, and the fine network starts as a copy of the coarse guess.
+    """
+    if size == "paper":
+        network, rate, budget = nets.EigenNetwork(), 1e-4, Budget(100_000, 32, (228, 304))
+    else:
+        network = nets.EigenNetwork((64, 192), (16, 32, 48), 256, 16, dropout=0, padded=True)
+        rate, budget = 1e-3, Budget(steps=1200, batch=4)
+    phases = [
+        Phase("coarse", {"depth.coarse": rate}, {"coarse": (1, supervised(loss, 1))}, (0, 0.6)),
+        Phase("fine", {"depth.fine": rate}, {"fine": (1, supervised(loss, 0))}, (0.6, 1)),
+    ]
+    return Recipe({"depth": network}, phases, {"depth"}, "metric", budget)

@@ -1,0 +1,137 @@
+"""Loss terms that rebuild the target from other views, by predicted depth and pose."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from mdecourse.data import Sample
+from mdecourse.geometry import invert_pose, pose_from_motion, resize_image, warp
+from mdecourse.losses import auto_mask, minimum_reprojection, photometric_error
+from mdecourse.methods.step import Step, Term, shared
+from mdecourse.methods.terms import predicted
+
+
+@dataclass
+class Sources:
+    """N other views of each of B targets."""
+
+    images: Tensor  # (B, N, 3, H, W)
+    source_from_target: Tensor  # (B, N, 4, 4)
+
+
+Views = Callable[[Step], Sources]
+
+
+@shared
+def motion(step: Step) -> tuple[Tensor, list[Tensor]]:
+    """Run the pose network on (before, target) and (target, after), as one batch of 2 B pairs.
+
+    Frames go in in the order of time, so that it need only learn to drive forwards.
+    """
+    (before, after), target = step.seen.neighbours.unbind(1), step.seen.image
+    earlier, later = torch.stack([before, target], 1), torch.stack([target, after], 1)
+    six, maps = step.run(step.network("pose"), earlier.flatten(0, 1), later.flatten(0, 1))
+    # Only translation / depth shows in the pictures, so translation is counted in the depth
+    # network's own unit. For Monodepth2's, whose first guess is 0.2, the factor is 1.
+    translation = six[:, 3:] * (step.network("depth").first_guess() / 0.2)
+    step.notes["translation"] = translation.detach().norm(dim=1).mean()
+    return torch.cat([six[:, :3], translation], 1), maps
+
+
+def video(invert: Callable[[Tensor], Tensor] = invert_pose) -> Views:
+    """The frames before and after the target, with the poses that the pose network predicts."""
+
+    def sources(step: Step) -> Sources:
+        poses = pose_from_motion(motion(step)[0]).unflatten(0, (-1, 2))
+        target_from_before, after_from_target = poses.unbind(1)
+        poses = torch.stack([invert(target_from_before), after_from_target], 1)
+        return Sources(step.batch.neighbours, poses)
+
+    return sources
+
+
+def stereo(step: Step) -> Sources:
+    """The rig's other camera, whose pose is known in metres."""
+    return Sources(step.batch.stereo[:, None], step.batch.stereo_from_target[:, None])
+
+
+def together(*views: Views) -> Views:
+    """Several kinds of source at once."""
+
+    def sources(step: Step) -> Sources:
+        each = [view(step) for view in views]
+        poses = torch.cat([one.source_from_target for one in each], 1)
+        return Sources(torch.cat([one.images for one in each], 1), poses)
+
+    return sources
+
+
+def rebuild(batch: Sample, sources: Sources, depth: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Warp every source to the target, at the resolution of `depth` (B, 1, h, w).
+
+    Returns:
+        The rebuilt views (B, N, 3, h, w), the target (B, 1, 3, h, w) to compare them with, and
+        where each is valid (B, N, h, w).
+    """
+    size, count = depth.shape[-2:], sources.images.shape[1]
+    target = Sample(batch.image, K=batch.K).resize(size)
+    images, valid = warp(
+        resize_image(sources.images.flatten(0, 1), size),
+        depth.repeat_interleave(count, 0),
+        sources.source_from_target.flatten(0, 1),
+        target.K.repeat_interleave(count, 0),
+    )
+    return images.unflatten(0, (-1, count)), target.image[:, None], valid.view(-1, count, *size)
+
+
+def reprojection(
+    views: Views,
+    combine: Callable[[Tensor], Tensor] = minimum_reprojection,
+    mask: Callable[[Tensor, Tensor], Tensor] | None = auto_mask,
+) -> Term:
+    """Monodepth2's photometric loss: every scale's depth is enlarged, warped with and judged."""
+
+    def term(step: Step) -> Tensor:
+        batch, sources, outputs = step.batch, views(step), predicted(step)
+        if mask is not None:
+            unwarped = photometric_error(sources.images, batch.image[:, None])
+        losses = []
+        for scale in reversed(range(len(outputs.scales))):
+            rebuilt, target, _ = rebuild(batch, sources, outputs.depth(batch.size, scale))
+            errors = photometric_error(rebuilt, target)  # (B, N, H, W)
+            error = combine(errors)
+            if mask is not None:
+                keep = mask(errors.detach(), unwarped)
+                step.notes["kept"] = keep.float().mean()
+                # A dropped pixel still counts, at a constant, so dropping never lowers the loss.
+                error = error.where(keep, combine(unwarped))
+            losses.append(error.mean())
+        return torch.stack(losses).mean()
+
+    return term
+
+
+def explained_reprojection(
+    views: Views, loss: Callable[[Tensor, Tensor, float], Tensor], price: float
+) -> Term:
+    """SfMLearner's photometric loss: L1 at each scale's own size, under a learned mask."""
+
+    def term(step: Step) -> Tensor:
+        sources, masks, losses = views(step), explainability(step), []
+        for depth in predicted(step).scales:
+            rebuilt, target, valid = rebuild(step.batch, sources, depth)
+            errors = photometric_error(rebuilt, target, ssim_weight=0) * valid
+            losses.append(loss(errors, resize_image(masks, depth.shape[-2:]), price))
+        return torch.stack(losses).mean()
+
+    return term
+
+
+def explainability(step: Step) -> Tensor:
+    """Masks (B, 2, h, w) in (0, 1], which the network "mask" decodes from the pose encoder."""
+    logits = step.run(step.network("mask"), motion(step)[1])
+    masks = logits.sigmoid().clamp(min=1e-6).view(-1, 2, *logits.shape[-2:])
+    step.notes["kept"] = masks.detach().mean()
+    return masks

@@ -1,0 +1,104 @@
+"""Methods that learn depth and the camera's motion together, from video (lesson 10)."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from torch import Tensor, nn
+
+from mdecourse import losses, nets
+from mdecourse.data.augment import colour_jitter
+from mdecourse.errors import choose
+from mdecourse.geometry import Kind, invert_pose
+from mdecourse.methods import synthesis
+from mdecourse.methods.recipe import Budget, Phase, Recipe
+from mdecourse.methods.registry import method
+from mdecourse.methods.terms import smoothness
+
+RESNET = "resnet18.a1_in1k"
+
+
+@method("sfmlearner", "10", "idea", "Zhou, Brown, Snavely and Lowe, CVPR 2017")
+def sfmlearner(
+    size: str,
+    pretrained: bool,
+    invert: Callable[[Tensor], Tensor] = invert_pose,
+    loss: Callable[[Tensor, Tensor, float], Tensor] = losses.explainability_loss,
+    price: float = 0.1,
+) -> Recipe:
+    """Depth and pose networks rebuild each frame from its neighbours, under a learned mask.
+
+    Unlike the paper's, the networks are the course's small ones, the pose network sees two frames
+    at a time, there is one mask for all scales, and smoothness does not depend on depth's scale.
+    """
+    pose = nets.small_pose_network()
+    networks = {
+        "depth": nets.small_unet(scales=3),
+        "pose": pose,
+        "mask": nets.MaskDecoder(pose.encoder.channels),
+    }
+    terms = {
+        "photometric": (1, synthesis.explained_reprojection(synthesis.video(invert), loss, price)),
+        "smoothness": (
+            0.01,
+            smoothness(lambda inverse, _: losses.second_order_smoothness(inverse)),
+        ),
+    }
+    phase = Phase("video", dict.fromkeys(networks, 3e-3), terms)
+    return Recipe(networks, [phase], {"neighbours"}, "relative", Budget(steps=1500, batch=4))
+
+
+@method("monodepth2", "10", "published", "Godard, Mac Aodha, Firman and Brostow, ICCV 2019")
+def monodepth2(
+    size: str,
+    pretrained: bool,
+    sources: str = "video",
+    invert: Callable[[Tensor], Tensor] = invert_pose,
+    combine: Callable[[Tensor], Tensor] = losses.minimum_reprojection,
+    mask: Callable[[Tensor, Tensor], Tensor] | None = losses.auto_mask,
+    smooth: Callable[[Tensor, Tensor], Tensor] = losses.edge_aware_smoothness,
+) -> Recipe:
+    """Judge each pixel by its best source view, at full resolution, and skip what does not move.
+
+    `sources` is "video", "stereo" or "both"; a stereo partner makes the depth metric. At paper size
+    the networks, loss and schedule are the paper's, but the ImageNet weights are timm's, heads
+    repeat the border, ties in the auto-mask get no noise, and colour balance is jittered, not hue.
+    """
+    video = synthesis.video(invert)
+    choices: dict[str, tuple[synthesis.Views, set[str]]] = {
+        "video": (video, {"neighbours"}),
+        "stereo": (synthesis.stereo, {"stereo"}),
+        "both": (synthesis.together(video, synthesis.stereo), {"neighbours", "stereo"}),
+    }
+    views, needs = choose(choices, sources, "sources")
+    kind: Kind = "metric" if "stereo" in needs else "relative"
+    paper = size == "paper"
+
+    networks: dict[str, nn.Module] = {
+        "depth": _resnet_unet(pretrained, kind) if paper else nets.small_unet(scales=2)
+    }
+    if "neighbours" in needs:
+        networks["pose"] = _resnet_pose(pretrained) if paper else nets.small_pose_network()
+    terms = {
+        "photometric": (1, synthesis.reprojection(views, combine, mask)),
+        "smoothness": (1e-3, smoothness(smooth)),
+    }
+    phase = Phase(sources, dict.fromkeys(networks, 1e-4 if paper else 3e-3), terms)
+    if not paper:
+        return Recipe(networks, [phase], needs, kind, Budget(steps=1200, batch=4))
+    phase = replace(phase, schedule=lambda progress: 1 if progress < 0.75 else 0.1)
+    budget = Budget(steps=20 * 39_810 // 12, batch=12, resolution=(192, 640))
+    return Recipe(networks, [phase], needs, kind, budget, appearance=colour_jitter)
+
+
+def _resnet_unet(pretrained: bool, kind: Kind) -> nets.EncoderDecoder:
+    encoder = nets.TimmEncoder(RESNET, pretrained)
+    decoder = nets.UNetDecoder(encoder.channels, [256, 128, 64, 32, 16], nets.elu_block)
+    # The paper calls KITTI's 0.54 m baseline 0.1, and multiplies by 5.4 afterwards. Scaling the
+    # limits instead is the same network, in metres.
+    unit = 5.4 if kind == "metric" else 1
+    heads = [nets.InverseDepthHead(width, 0.1 * unit, 100 * unit) for width in decoder.channels[:4]]
+    return nets.EncoderDecoder(encoder, decoder, heads)
+
+
+def _resnet_pose(pretrained: bool) -> nets.PoseNetwork:
+    return nets.PoseNetwork(nets.TimmEncoder(RESNET, pretrained, frames=2), width=256, blocks=2)

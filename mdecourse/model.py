@@ -1,0 +1,90 @@
+"""A trained recipe, with the record of how it was trained."""
+
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+
+from mdecourse import world
+from mdecourse.data import Sample
+from mdecourse.errors import UserError
+from mdecourse.geometry import Kind, Prediction, resize_image
+from mdecourse.methods import Recipe
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides a run, besides its recipe."""
+
+    data: str  # As on the command line: "streets" or "kitti:FOLDER".
+    samples: int
+    resolution: tuple[int, int]
+    steps: int
+    batch: int
+    seed: int
+    precision: str
+    world_version: int = world.VERSION
+
+
+@dataclass(repr=False)
+class Model:
+    """What `train` returns and `checkpoints.load` reads."""
+
+    recipe: Recipe
+    settings: Settings
+    history: list[dict[str, float]] = field(default_factory=list)  # A row for each step.
+    step: int = 0  # How many steps it has taken.
+
+    @property
+    def finished(self) -> bool:
+        """False if its training was stopped early."""
+        return self.step >= self.settings.steps
+
+    @property
+    def scenes(self) -> frozenset[str]:
+        """Those that it has trained on."""
+        return self.recipe.scenes
+
+    @torch.no_grad()
+    def predict(self, batch: Sample | Tensor, domain: str | None = None) -> Prediction:
+        """Predict depth (B, 1, H, W) for a batch, or for images (B, 3, H, W), of any size.
+
+        Args:
+            batch: It is stretched to the resolution of training.
+            domain: The name of the data set that it comes from. Metres hold only for the camera
+                and scenes of training, so for any other, or none, the depth is `relative`.
+        """
+        batch = batch if isinstance(batch, Sample) else Sample(batch)
+        image = batch.image
+        if image.ndim != 4 or image.shape[1] != 3 or not image.is_floating_point():
+            raise UserError(
+                f"Images must be floats (B, 3, H, W); got {image.dtype} {(*image.shape,)}."
+            )
+        if not (image.min() > -0.01 and image.max() < 1.01):
+            raise UserError("Images must lie in [0, 1]. Divide bytes by 255, and do not normalise.")
+        if missing := set(self.recipe.inputs) - set(batch.parts()):
+            raise UserError(f"This model also needs {', '.join(sorted(missing))} to predict.")
+
+        network = self.recipe.networks["depth"]
+        weight = next(network.parameters())
+        inputs = batch.resize(self.settings.resolution).to(weight.device, weight.dtype)
+        # A live plot predicts in the middle of training, which must go on as it was.
+        modes = {module: module.training for module in network.modules()}
+        try:
+            values = network.eval()(*(getattr(inputs, name) for name in self.recipe.inputs))
+        finally:
+            for module, mode in modes.items():
+                module.training = mode
+
+        kind: Kind = self.recipe.kind
+        if kind == "affine-inverse":
+            return Prediction(resize_image(values.to(image), batch.size), kind)
+        at_home = domain == self.settings.data.partition(":")[0]
+        depth = 1 / resize_image(1 / values.to(image), batch.size)
+        return Prediction(depth, kind if at_home else "relative")
+
+    def __repr__(self) -> str:
+        blueprint = self.recipe.blueprint
+        name = f"{blueprint.method} at {blueprint.size} size" if blueprint else "custom recipe"
+        steps = self.step if self.finished else f"{self.step} of {self.settings.steps}"
+        return f"{name}, {steps} steps on {self.settings.data.partition(':')[0]}"

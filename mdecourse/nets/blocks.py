@@ -1,0 +1,47 @@
+"""The small pieces that networks share."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+def conv_block(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
+    """A 3 x 3 convolution, batch normalisation and ReLU."""
+    convolution = nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def elu_block(inputs: int, outputs: int) -> nn.Module:
+    """A 3 x 3 convolution that mirrors the border, and ELU: Monodepth2's decoder block."""
+    convolution = nn.Conv2d(inputs, outputs, 3, padding=1, padding_mode="reflect")
+    return nn.Sequential(convolution, nn.ELU(inplace=True))
+
+
+def merge_skip(coarse: Tensor, skip: Tensor) -> Tensor:
+    """Join the decoder's coarse features to the encoder's fine ones.
+
+    Args:
+        coarse: (B, C, h, w), about half as high and wide as `skip`.
+        skip: (B, S, H, W). H and W may be odd.
+
+    Returns:
+        (B, C + S, H, W): first `coarse`, enlarged by nearest neighbour, then `skip`.
+    """
+    enlarged = F.interpolate(coarse, size=skip.shape[-2:], mode="nearest")
+    return torch.cat([enlarged, skip], dim=1)
+
+
+def add_coordinates(maps: Tensor) -> Tensor:
+    """Append each pixel's row and column, from -1 to 1: (B, C, H, W) to (B, C + 2, H, W).
+
+    A convolution does the same everywhere, but how low a pixel lies is the best cue to its depth.
+    """
+    batch, _, height, width = maps.shape
+    rows = torch.linspace(-1, 1, height).to(maps)[:, None].expand(batch, 1, height, width)
+    columns = torch.linspace(-1, 1, width).to(maps).expand(batch, 1, height, width)
+    return torch.cat([maps, rows, columns], dim=1)
+
+
+def normalise(images: Tensor) -> Tensor:
+    """Bring colours in [0, 1] to about zero mean and unit deviation."""
+    return (images - 0.45) / 0.225

@@ -1,0 +1,64 @@
+"""Encoders turn pictures in [0, 1] into feature maps at falling resolutions, finest first."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from mdecourse.errors import UserError
+from mdecourse.nets.blocks import add_coordinates, conv_block, normalise
+
+
+class Encoder(nn.Module):
+    """What a decoder needs to know."""
+
+    channels: list[int]
+
+
+class ConvEncoder(Encoder):
+    """Stages that each halve the resolution. It takes `frames` pictures stacked as channels."""
+
+    def __init__(self, widths: Sequence[int], frames: int = 1, blocks: int = 2) -> None:
+        super().__init__()
+        self.channels = list(widths)
+        # The first stage has the most pixels and the least to work out, so it gets one block.
+        self.stages = nn.ModuleList([conv_block(3 * frames + 2, widths[0], stride=2)])
+        for before, width in zip(widths, widths[1:], strict=False):
+            more = [conv_block(width, width) for _ in range(blocks - 1)]
+            self.stages.append(nn.Sequential(conv_block(before, width, stride=2), *more))
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        maps = [add_coordinates(normalise(images)).contiguous(memory_format=torch.channels_last)]
+        for stage in self.stages:
+            maps.append(stage(maps[-1]))
+        return maps[1:]
+
+
+class TimmEncoder(Encoder):
+    """A standard encoder from timm, fed with the colour statistics that its weights expect."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, name: str, pretrained: bool, frames: int = 1) -> None:
+        import timm  # It takes seconds to import, and class-size networks do without it.
+
+        super().__init__()
+        try:
+            self.trunk = timm.create_model(
+                name, pretrained, features_only=True, in_chans=3 * frames
+            )
+        except Exception as error:  # The hub's client raises many unrelated types.
+            if not pretrained:
+                raise
+            raise UserError(
+                f"Could not get the pretrained weights {name} ({type(error).__name__}). Go online, "
+                "or start from random weights with --no-pretrained (pretrained=False)."
+            ) from error
+        self.channels = self.trunk.feature_info.channels()
+        for buffer, key in [("mean", "mean"), ("deviation", "std")]:
+            values = torch.tensor(self.trunk.pretrained_cfg[key] * frames)
+            self.register_buffer(buffer, values[:, None, None])
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        return self.trunk((images - self.mean) / self.deviation)
