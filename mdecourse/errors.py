@@ -13,5 +13,5 @@ class UserError(ValueError):
 def choose(options: Mapping[str, T], name: str, what: str) -> T:
     """Look `name` up, or say which names there are."""
     if name not in options:
-        raise UserError(f"Unknown {what} {name!r}. Choose from: {', '.join(options)}.")
+        raise UserError(f"Unknown {what} {name!r}. Choose from: {', '.join(options) or 'none'}.")
     return options[name]

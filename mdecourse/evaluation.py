@@ -38,6 +38,8 @@ def evaluate(
         align: By default what the prediction's kind calls for.
         split: Of a data set given by name. Choose settings on "val", and report "test".
     """
+    if protocol is not None:  # Before the model is opened, which may take a while.
+        choose(metrics.PROTOCOLS, protocol, "protocol")
     if align is not None:
         choose(metrics.scoring.ALIGNMENTS, align, "alignment")
     if isinstance(model, str | Path):

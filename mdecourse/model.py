@@ -23,6 +23,7 @@ class Settings:
     batch: int
     seed: int
     precision: str
+    rate_factor: float
     world_version: int = world.VERSION
 
 

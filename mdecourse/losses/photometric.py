@@ -22,7 +22,7 @@ class _WindowMean(torch.autograd.Function):
         return _window_sum(maps).mul_(1 / 9)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Tensor:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> Tensor:
         # Each pixel lies in nine windows, so its gradient is a window mean again.
         return _window_sum(F.pad(gradient, (2, 2, 2, 2))).mul_(1 / 9)
 

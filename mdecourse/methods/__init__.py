@@ -2,7 +2,7 @@
 
 from mdecourse.methods import supervised, video  # noqa: F401 (importing registers their methods)
 from mdecourse.methods.recipe import Budget, Phase, Recipe
-from mdecourse.methods.registry import METHODS, Blueprint, Method, build, method
+from mdecourse.methods.registry import METHODS, Blueprint, Method, build, build_from_text, method
 from mdecourse.methods.step import Step, Term, shared
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Step",
     "Term",
     "build",
+    "build_from_text",
     "method",
     "shared",
 ]

@@ -96,3 +96,19 @@ def build(
     }
     recipe.blueprint = Blueprint(name, size, network, pretrained, plain, replaced)
     return recipe
+
+
+def build_from_text(
+    name: str, size: str, network: str | None, pretrained: bool, seed: int, options: dict[str, str]
+) -> Recipe:
+    """`build`, for the command line: only options whose default is a word or a number."""
+    parameters = list(inspect.signature(choose(METHODS, name, "method").make).parameters.values())
+    types = {p.name: type(p.default) for p in parameters if type(p.default) in (str, int, float)}
+    typed = {}
+    for option, text in options.items():
+        convert = choose(types, option, f"option of {name}")
+        try:
+            typed[option] = convert(text)
+        except ValueError:
+            raise UserError(f"{option} must be a number; got {text!r}.") from None
+    return build(name, size, network=network, pretrained=pretrained, seed=seed, **typed)

@@ -35,7 +35,7 @@ def unet(
     loss = choose(LOSSES, loss, "loss") if isinstance(loss, str) else loss
     phase = Phase("labels", {"depth": 6e-3}, {"depth": (1, supervised(loss))})
     networks = {"depth": nets.small_unet(merge=merge)}
-    return Recipe(networks, [phase], {"depth"}, "metric", Budget(steps=1200, batch=4))
+    return Recipe(networks, [phase], {"depth"}, "metric", Budget(steps=1600, batch=4))
 
 
 @method("eigen2014", "07", "published", "Eigen, Puhrsch and Fergus, NeurIPS 2014")
@@ -49,7 +49,7 @@ def eigen2014(size: str, pretrained: bool, loss: Loss = losses.scale_invariant) 
         network, rate, budget = nets.EigenNetwork(), 1e-4, Budget(100_000, 32, (228, 304))
     else:
         network = nets.EigenNetwork((64, 192), (16, 32, 48), 256, 16, dropout=0, padded=True)
-        rate, budget = 1e-3, Budget(steps=1200, batch=4)
+        rate, budget = 1e-3, Budget(steps=1600, batch=4)
     phases = [
         Phase("coarse", {"depth.coarse": rate}, {"coarse": (1, supervised(loss, 1))}, (0, 0.6)),
         Phase("fine", {"depth.fine": rate}, {"fine": (1, supervised(loss, 0))}, (0.6, 1)),

@@ -25,26 +25,26 @@ Views = Callable[[Step], Sources]
 
 
 @shared
-def motion(step: Step) -> tuple[Tensor, list[Tensor]]:
+def motion(step: Step) -> Tensor:
     """Run the pose network on (before, target) and (target, after), as one batch of 2 B pairs.
 
     Frames go in in the order of time, so that it need only learn to drive forwards.
     """
     (before, after), target = step.seen.neighbours.unbind(1), step.seen.image
     earlier, later = torch.stack([before, target], 1), torch.stack([target, after], 1)
-    six, maps = step.run(step.network("pose"), earlier.flatten(0, 1), later.flatten(0, 1))
+    six = step.run(step.network("pose"), earlier.flatten(0, 1), later.flatten(0, 1))
     # Only translation / depth shows in the pictures, so translation is counted in the depth
     # network's own unit. For Monodepth2's, whose first guess is 0.2, the factor is 1.
     translation = six[:, 3:] * (step.network("depth").first_guess() / 0.2)
     step.notes["translation"] = translation.detach().norm(dim=1).mean()
-    return torch.cat([six[:, :3], translation], 1), maps
+    return torch.cat([six[:, :3], translation], 1)
 
 
 def video(invert: Callable[[Tensor], Tensor] = invert_pose) -> Views:
     """The frames before and after the target, with the poses that the pose network predicts."""
 
     def sources(step: Step) -> Sources:
-        poses = pose_from_motion(motion(step)[0]).unflatten(0, (-1, 2))
+        poses = pose_from_motion(motion(step)).unflatten(0, (-1, 2))
         target_from_before, after_from_target = poses.unbind(1)
         poses = torch.stack([invert(target_from_before), after_from_target], 1)
         return Sources(step.batch.neighbours, poses)
@@ -130,8 +130,9 @@ def explained_reprojection(
 
 
 def explainability(step: Step) -> Tensor:
-    """Masks (B, 2, h, w) in (0, 1], which the network "mask" decodes from the pose encoder."""
-    logits = step.run(step.network("mask"), motion(step)[1])
-    masks = logits.sigmoid().clamp(min=1e-6).view(-1, 2, *logits.shape[-2:])
+    """The weights (B, N, h, w) that the network "mask" gives the pixels, for each neighbour."""
+    sources = step.seen.neighbours
+    targets = step.seen.image.repeat_interleave(sources.shape[1], 0)
+    masks = step.run(step.network("mask"), targets, sources.flatten(0, 1))
     step.notes["kept"] = masks.detach().mean()
-    return masks
+    return masks.view(*sources.shape[:2], *masks.shape[-2:])

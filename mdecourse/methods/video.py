@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from mdecourse import losses, nets
 from mdecourse.data.augment import colour_jitter
-from mdecourse.errors import choose
+from mdecourse.errors import UserError, choose
 from mdecourse.geometry import Kind, invert_pose
 from mdecourse.methods import synthesis
 from mdecourse.methods.recipe import Budget, Phase, Recipe
@@ -15,6 +15,7 @@ from mdecourse.methods.registry import method
 from mdecourse.methods.terms import smoothness
 
 RESNET = "resnet18.a1_in1k"
+CLASS_RATES = {"depth": 1.5e-3, "pose": 6e-3, "mask": 3e-3}
 
 
 @method("sfmlearner", "10", "idea", "Zhou, Brown, Snavely and Lowe, CVPR 2017")
@@ -23,18 +24,18 @@ def sfmlearner(
     pretrained: bool,
     invert: Callable[[Tensor], Tensor] = invert_pose,
     loss: Callable[[Tensor, Tensor, float], Tensor] = losses.explainability_loss,
-    price: float = 0.1,
+    price: float = 0.05,
 ) -> Recipe:
     """Depth and pose networks rebuild each frame from its neighbours, under a learned mask.
 
     Unlike the paper's, the networks are the course's small ones, the pose network sees two frames
-    at a time, there is one mask for all scales, and smoothness does not depend on depth's scale.
+    at a time, one mask from a network of its own serves all scales, and smoothness does not depend
+    on depth's scale.
     """
-    pose = nets.small_pose_network()
     networks = {
         "depth": nets.small_unet(scales=3),
-        "pose": pose,
-        "mask": nets.MaskDecoder(pose.encoder.channels),
+        "pose": nets.small_pose_network(),
+        "mask": nets.MaskNetwork(),
     }
     terms = {
         "photometric": (1, synthesis.explained_reprojection(synthesis.video(invert), loss, price)),
@@ -43,8 +44,8 @@ def sfmlearner(
             smoothness(lambda inverse, _: losses.second_order_smoothness(inverse)),
         ),
     }
-    phase = Phase("video", dict.fromkeys(networks, 3e-3), terms)
-    return Recipe(networks, [phase], {"neighbours"}, "relative", Budget(steps=1500, batch=4))
+    phase = Phase("video", CLASS_RATES, terms)
+    return Recipe(networks, [phase], {"neighbours"}, "relative", Budget(steps=1600, batch=4))
 
 
 @method("monodepth2", "10", "published", "Godard, Mac Aodha, Firman and Brostow, ICCV 2019")
@@ -52,6 +53,7 @@ def monodepth2(
     size: str,
     pretrained: bool,
     sources: str = "video",
+    scales: int = 0,
     invert: Callable[[Tensor], Tensor] = invert_pose,
     combine: Callable[[Tensor], Tensor] = losses.minimum_reprojection,
     mask: Callable[[Tensor, Tensor], Tensor] | None = losses.auto_mask,
@@ -59,9 +61,11 @@ def monodepth2(
 ) -> Recipe:
     """Judge each pixel by its best source view, at full resolution, and skip what does not move.
 
-    `sources` is "video", "stereo" or "both"; a stereo partner makes the depth metric. At paper size
-    the networks, loss and schedule are the paper's, but the ImageNet weights are timm's, heads
-    repeat the border, ties in the auto-mask get no noise, and colour balance is jittered, not hue.
+    `sources` is "video", "stereo" or "both"; a stereo partner makes the depth metric. `scales` is
+    how many decoder outputs are judged: by default four at paper size, and one at class size,
+    where more cost time and gain nothing. At paper size the networks, loss and schedule are the
+    paper's, but the ImageNet weights are timm's, heads repeat the border, ties in the auto-mask get
+    no noise, and colour balance is jittered, not hue. At class size the networks are the course's.
     """
     video = synthesis.video(invert)
     choices: dict[str, tuple[synthesis.Views, set[str]]] = {
@@ -72,9 +76,13 @@ def monodepth2(
     views, needs = choose(choices, sources, "sources")
     kind: Kind = "metric" if "stereo" in needs else "relative"
     paper = size == "paper"
+    if not 0 <= scales <= 3 + paper:
+        raise UserError(f"At {size} size the decoder has 1 to {3 + paper} scales; got {scales}.")
 
     networks: dict[str, nn.Module] = {
-        "depth": _resnet_unet(pretrained, kind) if paper else nets.small_unet(scales=2)
+        "depth": _resnet_unet(pretrained, kind, scales or 4)
+        if paper
+        else nets.small_unet(scales or 1)
     }
     if "neighbours" in needs:
         networks["pose"] = _resnet_pose(pretrained) if paper else nets.small_pose_network()
@@ -82,21 +90,23 @@ def monodepth2(
         "photometric": (1, synthesis.reprojection(views, combine, mask)),
         "smoothness": (1e-3, smoothness(smooth)),
     }
-    phase = Phase(sources, dict.fromkeys(networks, 1e-4 if paper else 3e-3), terms)
+    phase = Phase(sources, {name: 1e-4 if paper else CLASS_RATES[name] for name in networks}, terms)
     if not paper:
-        return Recipe(networks, [phase], needs, kind, Budget(steps=1200, batch=4))
+        return Recipe(networks, [phase], needs, kind, Budget(steps=2000, batch=4))
     phase = replace(phase, schedule=lambda progress: 1 if progress < 0.75 else 0.1)
     budget = Budget(steps=20 * 39_810 // 12, batch=12, resolution=(192, 640))
     return Recipe(networks, [phase], needs, kind, budget, appearance=colour_jitter)
 
 
-def _resnet_unet(pretrained: bool, kind: Kind) -> nets.EncoderDecoder:
+def _resnet_unet(pretrained: bool, kind: Kind, scales: int) -> nets.EncoderDecoder:
     encoder = nets.TimmEncoder(RESNET, pretrained)
     decoder = nets.UNetDecoder(encoder.channels, [256, 128, 64, 32, 16], nets.elu_block)
     # The paper calls KITTI's 0.54 m baseline 0.1, and multiplies by 5.4 afterwards. Scaling the
     # limits instead is the same network, in metres.
     unit = 5.4 if kind == "metric" else 1
-    heads = [nets.InverseDepthHead(width, 0.1 * unit, 100 * unit) for width in decoder.channels[:4]]
+    heads = [
+        nets.InverseDepthHead(width, 0.1 * unit, 100 * unit) for width in decoder.channels[:scales]
+    ]
     return nets.EncoderDecoder(encoder, decoder, heads)
 
 

@@ -6,7 +6,7 @@ from mdecourse.nets.depth import DepthNetwork, DepthOutputs, EncoderDecoder, sma
 from mdecourse.nets.eigen import EigenNetwork
 from mdecourse.nets.encoders import ConvEncoder, Encoder, TimmEncoder
 from mdecourse.nets.heads import DepthHead, InverseDepthHead, LogDepthHead
-from mdecourse.nets.pose import MaskDecoder, PoseNetwork, small_pose_network
+from mdecourse.nets.pose import MaskNetwork, PoseNetwork, small_pose_network
 
 __all__ = [
     "ConvEncoder",
@@ -18,7 +18,7 @@ __all__ = [
     "EncoderDecoder",
     "InverseDepthHead",
     "LogDepthHead",
-    "MaskDecoder",
+    "MaskNetwork",
     "PoseNetwork",
     "TimmEncoder",
     "UNetDecoder",

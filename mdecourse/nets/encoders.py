@@ -1,6 +1,8 @@
 """Encoders turn pictures in [0, 1] into feature maps at falling resolutions, finest first."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -18,12 +20,14 @@ class Encoder(nn.Module):
 class ConvEncoder(Encoder):
     """Stages that each halve the resolution. It takes `frames` pictures stacked as channels."""
 
-    def __init__(self, widths: Sequence[int], frames: int = 1, blocks: int = 2) -> None:
+    def __init__(
+        self, widths: Sequence[int], frames: int = 1, blocks: int = 2, first_stride: int = 2
+    ) -> None:
         super().__init__()
         self.channels = list(widths)
         # The first stage has the most pixels and the least to work out, so it gets one block.
-        self.stages = nn.ModuleList([conv_block(3 * frames + 2, widths[0], stride=2)])
-        for before, width in zip(widths, widths[1:], strict=False):
+        self.stages = nn.ModuleList([conv_block(3 * frames + 2, widths[0], first_stride)])
+        for before, width in pairwise(widths):
             more = [conv_block(width, width) for _ in range(blocks - 1)]
             self.stages.append(nn.Sequential(conv_block(before, width, stride=2), *more))
 
@@ -45,7 +49,7 @@ class TimmEncoder(Encoder):
 
         super().__init__()
         try:
-            self.trunk = timm.create_model(
+            self.trunk: Any = timm.create_model(
                 name, pretrained, features_only=True, in_chans=3 * frames
             )
         except Exception as error:  # The hub's client raises many unrelated types.

@@ -45,7 +45,7 @@ def training_steps(
                     recipe.enter(entered := phase)
                 factor = phase.schedule((number - span.start + 0.5) / len(span))
                 for group, rate in zip(optimiser.param_groups, phase.learn.values(), strict=True):
-                    group["lr"] = rate * factor
+                    group["lr"] = rate * factor * settings.rate_factor
 
                 step = Step(recipe, batch, seen, number / settings.steps, precision)
                 terms = weighted_terms(phase, step)

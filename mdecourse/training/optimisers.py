@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
@@ -29,8 +30,13 @@ def export_state(optimisers: list[Optimizer]) -> dict[str, Tensor]:
 def import_state(optimisers: list[Optimizer], tensors: Mapping[str, Tensor]) -> None:
     """Undo `export_state`."""
     states = [optimiser.state_dict() for optimiser in optimisers]
+    weights = [[p for group in o.param_groups for p in group["params"]] for o in optimisers]
     for key, value in tensors.items():
         _, phase, parameter, name = key.split(".")
+        weight = weights[int(phase)][int(parameter)]
+        if value.shape == weight.shape and value.ndim:
+            # Fused optimisers walk through memory blindly, so the layouts must be the same.
+            value = torch.empty_like(weight).copy_(value)
         states[int(phase)]["state"].setdefault(int(parameter), {})[name] = value
     for optimiser, state in zip(optimisers, states, strict=True):
         optimiser.load_state_dict(state)

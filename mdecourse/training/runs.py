@@ -1,6 +1,7 @@
 """All that surrounds the loop: settings, the run folder, progress and stopping."""
 
 import copy
+import math
 import sys
 import time
 from collections.abc import Callable
@@ -36,6 +37,7 @@ def train(
     resolution: tuple[int, int] | None = None,
     seed: int = 0,
     precision: str = "auto",
+    rate_factor: float = 1.0,
     resume: bool = False,
     start_from: Model | None = None,
     watch: Callable[[Model], None] | None = None,
@@ -50,6 +52,7 @@ def train(
         steps, batch, resolution: By default those of `recipe.budget`.
         seed: Decides the order of the data and all that is random in a step.
         precision: "auto" or "float32".
+        rate_factor: Multiplies all the recipe's learning rates.
         resume: Go on with the run in `out`, which must have the same settings.
         start_from: Fine-tune: begin with this model's weights for the networks of the same name.
         watch: Called with the model after every step, such as a `viz.LivePlot`.
@@ -62,7 +65,7 @@ def train(
     resuming = resume and folder is not None and (folder / checkpoints.CARD).exists()
     if folder is not None and not resuming:
         checkpoints.require_unused(folder)
-    data, settings = _settle(recipe, data, steps, batch, resolution, seed, precision)
+    data, settings = _settle(recipe, data, steps, batch, resolution, seed, precision, rate_factor)
     if start_from is not None:
         _inherit(recipe, start_from.recipe)
     recipe.scenes |= data.scenes()
@@ -119,6 +122,7 @@ def _settle(
     resolution: tuple[int, int] | None,
     seed: int,
     precision: str,
+    rate_factor: float,
 ) -> tuple[Dataset, Settings]:
     """Fill in the defaults, open the data, and refuse what cannot work."""
     steps = recipe.budget.steps if steps is None else steps
@@ -134,6 +138,8 @@ def _settle(
         raise UserError(
             f"A batch may hold {MAX_BATCH_PIXELS:,} pixels. Lower it or the resolution."
         )
+    if not 0 <= rate_factor < math.inf:
+        raise UserError(f"The rate factor must be a number from 0 up; got {rate_factor}.")
     network_precision(best_device(), precision)
 
     fields = (recipe.needs | set(recipe.inputs)) - {"image", "K"}
@@ -141,7 +147,9 @@ def _settle(
         data = load(data, split="train", fields=fields, resolution=(height, width))
     elif missing := fields - data.fields:
         raise UserError(f"This recipe needs {sorted(missing)}. Ask data.load for them as `fields`.")
-    return data, Settings(data.source, len(data), (height, width), steps, batch, seed, precision)
+    return data, Settings(
+        data.source, len(data), (height, width), steps, batch, seed, precision, rate_factor
+    )
 
 
 def _inherit(recipe: Recipe, parent: Recipe) -> None:

@@ -40,13 +40,12 @@ def render(
     camera_from_pixel = make_pose(torch.linalg.inv(K) @ shifts, K.new_zeros(2, 3))
     world_from_pixel = (poses @ camera_from_pixel[:, None]).flatten(0, 1)  # (2 T, 4, 4)
 
-    groups = gather_solids(scene, device)
-    inverse_depth, face = nearest_faces(groups, world_from_pixel, height, width)
-    colours = torch.where(
-        inverse_depth > 0,
-        _surfaces(scene, groups, world_from_pixel, inverse_depth.clamp(min=1e-6), face),
-        _sky(scene, world_from_pixel, height, width),
-    )
+    colours = _sky(scene, world_from_pixel, height, width)
+    inverse_depth = torch.zeros_like(colours[0])
+    if groups := gather_solids(scene, device):
+        inverse_depth, face = nearest_faces(groups, world_from_pixel, height, width)
+        surfaces = _surfaces(scene, groups, world_from_pixel, inverse_depth.clamp(min=1e-6), face)
+        colours = surfaces.where(inverse_depth > 0, colours)
     centres, corners = colours.transpose(0, 1).clamp(0, 1).chunk(2)
     corners = F.pad(corners, (1, 0, 1, 0), mode="replicate")
     corners = corners[..., 1:] + corners[..., :-1]

@@ -1,0 +1,24 @@
+# For conda, mamba and Binder: a CPU build of PyTorch, far smaller on Linux than pip's.
+# Afterwards, in this folder: pip install --no-deps -e .
+name: mdecourse
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
+  - accelerate>=1.0
+  - ipython>=7.34
+  - ipywidgets>=7.7
+  - jupyterlab>=4.2
+  - jupytext>=1.16
+  - matplotlib-base>=3.10
+  - nbclient>=0.10
+  - numpy>=2.1
+  - pillow>=11.0
+  - pytorch-cpu>=2.9
+  - safetensors>=0.5
+  - scikit-image>=0.25
+  - timm>=1.0.15
+  - torchvision>=0.24
+  - tqdm>=4.66
+  - typer>=0.16

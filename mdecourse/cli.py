@@ -1,0 +1,172 @@
+"""The `mdecourse` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+import json
+import re
+import sys
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from mdecourse.errors import UserError
+
+app = typer.Typer(
+    help="Train, score and use the depth networks of the course.",
+    add_completion=False,
+    rich_markup_mode=None,
+)
+
+DATA = "streets, or NAME:FOLDER such as kitti:datasets/kitti_raw."
+MODEL = "A run folder, or 'blind' for the baseline that ignores the image."
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+@app.command()
+def methods(as_json: AsJson = False) -> None:
+    """List the methods that can be trained."""
+    from mdecourse.methods import METHODS
+
+    rows = sorted((method.describe() for method in METHODS.values()), key=lambda row: row["lesson"])
+    lines = ["{name:12} lesson {lesson}  {fidelity:10} {idea}".format(**row) for row in rows]
+    print(json.dumps(rows, indent=1) if as_json else "\n".join(lines))
+
+
+@app.command()
+def train(
+    method: Annotated[str, Argument(help="See `mdecourse methods`.")],
+    out: Annotated[Path, Option(help="A new folder for the run.")],
+    data: Annotated[str, Option(help=DATA)] = "streets",
+    size: Annotated[str, Option(help="class or paper.")] = "class",
+    steps: Annotated[int | None, Option(help="By default the method's own.")] = None,
+    batch: Annotated[int | None, Option(help="By default the method's own.")] = None,
+    resolution: Annotated[str | None, Option(help="HEIGHTxWIDTH, such as 96x320.")] = None,
+    precision: Annotated[str, Option(help="auto or float32.")] = "auto",
+    pretrained: Annotated[bool, Option(help="Download the paper's encoder weights.")] = True,
+    resume: Annotated[bool, Option("--resume", help="Go on with the run in --out.")] = False,
+    seed: int = 0,
+    rate_factor: Annotated[float, Option(help="Multiplies the learning rates.")] = 1.0,
+    network: Annotated[str | None, Option(help="Use this method's depth network.")] = None,
+    option: Annotated[
+        list[str] | None, Option(help="NAME=VALUE for the method, such as sources=stereo.")
+    ] = None,
+) -> None:
+    """Train a method. Ctrl-C saves the run, and --resume goes on with it."""
+    sides, options = _resolution(resolution), dict(map(_option, option or []))
+    from mdecourse import training
+    from mdecourse.methods import build_from_text
+
+    recipe = build_from_text(method, size, network, pretrained, seed, options)
+    model = training.train(
+        recipe,
+        data,
+        out=out,
+        steps=steps,
+        batch=batch,
+        resolution=sides,
+        seed=seed,
+        precision=precision,
+        rate_factor=rate_factor,
+        resume=resume,
+    )
+    if not model.finished:
+        print("To go on, repeat the command with --resume.", file=sys.stderr)
+        raise typer.Exit(130)
+    print(f"Saved in {out}: {model}.")
+
+
+@app.command()
+def evaluate(
+    model: Annotated[str, Argument(help=MODEL)],
+    data: Annotated[str | None, Option(help=f"{DATA} By default the run's own.")] = None,
+    protocol: Annotated[str | None, Option(help="By default the data set's own.")] = None,
+    align: Annotated[
+        str | None,
+        Option(help="none, median or inverse-scale-shift. By default the model's kind decides."),
+    ] = None,
+    split: Annotated[str, Option(help="test, or val for choosing settings.")] = "test",
+    as_json: AsJson = False,
+) -> None:
+    """Score a model on held-out images."""
+    from mdecourse import evaluation
+
+    score = evaluation.evaluate(model, data, protocol=protocol, align=align, split=split)
+    print(json.dumps(score, indent=1) if as_json else score)
+
+
+@app.command()
+def predict(
+    files: Annotated[list[Path], Argument(help="Photographs.")],
+    out: Annotated[Path, Option(help="The folder for <stem>.npy, .json and .png.")],
+    model: Annotated[str, Option(help=MODEL)],
+) -> None:
+    """Predict depth for photographs."""
+    from mdecourse import prediction
+
+    report = prediction.predict(files, out, model)
+    for failure in report.failures:
+        _complain(failure)
+    if report.written:
+        print(f"Wrote depth for {len(report.written)} of {len(files)} photos to {out}.")
+    if report.failures:
+        raise typer.Exit(1)
+
+
+@app.command()
+def build(
+    lessons: Annotated[list[str] | None, Argument(help="Such as 07. By default all.")] = None,
+    check: Annotated[bool, Option("--check", help="Only test that they are current.")] = False,
+    execute: Annotated[bool, Option("--execute", help="Renew the solutions' outputs.")] = False,
+) -> None:
+    """Generate the notebooks from solutions/*.py. Run it in the course's folder."""
+    if check and execute:
+        raise UserError("Give --check or --execute, not both.")
+    from mdecourse.course import builder
+
+    for source in builder.find_lessons(Path.cwd(), lessons or []):
+        if check:
+            builder.require_current(source)
+        else:
+            builder.build(source, execute)
+        print(f"{source.stem}: {'current' if check else 'built'}")
+
+
+def _resolution(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (sides := re.fullmatch(r"\s*(\d+)\s*[xX\u00d7]\s*(\d+)\s*", text)):
+        raise UserError(f"--resolution must be HEIGHTxWIDTH, such as 96x320; got {text!r}.")
+    return int(sides[1]), int(sides[2])
+
+
+def _option(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise UserError(f"--option must be NAME=VALUE; got {text!r}.")
+    return name, value
+
+
+def _complain(message: object) -> None:
+    print("Error:", *str(message).splitlines(), file=sys.stderr)
+
+
+def _warning_line(message: Warning | str, *_: Any, **__: Any) -> str:
+    return f"\nWarning: {message}\n"
+
+
+def main() -> None:
+    """Run a command. A user's mistake gets one line and a non-zero exit status."""
+    warnings.formatwarning = _warning_line
+    try:
+        status = app(sys.argv[1:] or ["--help"], standalone_mode=False)
+    except (UserError, OSError) as error:
+        _complain(error)
+        status = 1
+    except Exception as error:
+        # Typer's usage errors have no public base class that is the same in every version.
+        if not hasattr(error, "format_message"):
+            raise
+        _complain(f"{error.format_message()} See --help.")
+        status = 2
+    sys.exit(status)

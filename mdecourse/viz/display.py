@@ -1,0 +1,86 @@
+"""Putting figures, sliders and tables in a notebook."""
+
+import base64
+import io
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from IPython.display import Image, Markdown, display
+from matplotlib.figure import Figure
+
+from mdecourse.metrics import Score
+from mdecourse.metrics.scoring import LABELS
+from mdecourse.viz.figures import Panel, grid
+
+
+def encode(figure: Figure) -> Image:
+    """JPEG for a figure with pictures, which is a sixth of the size, and PNG for lines."""
+    has_pictures = any(axes.images for axes in figure.axes)
+    form, options = ("jpeg", {"quality": 85}) if has_pictures else ("png", {})
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=form, dpi=90, pil_kwargs=options)
+    return Image(buffer.getvalue(), format=form)
+
+
+def show(*what: Panel | Figure, columns: int | None = None) -> None:
+    """Display panels as one grid, or figures as they are."""
+    panels = [one for one in what if isinstance(one, Panel)]
+    figures = [one for one in what if isinstance(one, Figure)]
+    for figure in [grid(panels, columns), *figures] if panels else figures:
+        display(encode(figure))
+
+
+def explore(draw: Callable[..., Figure], **controls: Any) -> None:
+    """Redraw `draw(**values)` as controls move, starting from the function's own defaults.
+
+    A control is `(low, high, step)` for a slider, a list for a menu, or a bool for a tick box.
+    Where widgets cannot run, as on GitHub, the first figure is shown instead.
+    """
+    import ipywidgets  # Slow to import, and only notebooks need it.
+
+    # `interactive` is used only to make the controls: an Image widget redraws without flicker.
+    inputs = ipywidgets.interactive(draw, {"manual": True}, **controls).kwargs_widgets
+    names = [widget.description for widget in inputs]
+
+    def current() -> Image:
+        return encode(draw(**{name: w.value for name, w in zip(names, inputs, strict=True)}))
+
+    def redraw(_: object) -> None:
+        view.value = current().data
+
+    first = current()
+    view = ipywidgets.Image(value=first.data, format=first.format)
+    view.layout.max_width, view.layout.align_self = "100%", "flex-start"
+    for widget in inputs:
+        widget.description = widget.description.replace("_", " ")
+        widget.style.description_width = "initial"
+        widget.continuous_update = False
+        widget.observe(redraw, "value")
+    box = ipywidgets.VBox([*inputs, view])
+    reference = {"model_id": box.model_id, "version_major": 2, "version_minor": 0}
+    still = base64.b64encode(first.data).decode()
+    display({WIDGET: reference, f"image/{first.format}": still}, raw=True)
+
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def table(
+    scores: Mapping[str, Score], errors: tuple[str, ...] = ("abs_rel", "rmse", "delta1")
+) -> None:
+    """Display named scores, each with the facts that decide whether they can be compared."""
+    facts = ("alignment", "data", "split", "protocol", "images")
+    rows = [
+        ["", *(LABELS[key] for key in errors), *facts],
+        ["---"] * (1 + len(errors) + len(facts)),
+    ]
+    for name, score in scores.items():
+        seen = " (trained on these scenes)" if score.get("trained_on_these_scenes") else ""
+        words = [f"{name}{seen}", *(f"{score[key]:.3f}" for key in errors)]
+        rows.append([*map(_plain, words), *(_plain(str(score.get(key, ""))) for key in facts)])
+    display(Markdown("\n".join(f"| {' | '.join(row)} |" for row in rows)))
+
+
+def _plain(text: str) -> str:
+    """Keep Markdown, HTML and maths from acting on text."""
+    return "".join(f"&#{ord(c)};" if c in "\\`*_[]<>|$&~\n" else c for c in text)
