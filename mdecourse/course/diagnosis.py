@@ -1,7 +1,7 @@
 """Finding what is wrong with a learner's function: type and shape, then values, then gradients."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,9 @@ from torch import Tensor
 
 from mdecourse.course.exercise import Case, Exercise, Feedback, Function
 from mdecourse.randomness import seeded
+
+Measure = Callable[[Function, Exercise, Case], Tensor]
+Evidence = list[tuple[Measure, Case, Tensor]]  # All that the learner's function has given so far.
 
 
 @dataclass(frozen=True)
@@ -23,45 +26,55 @@ class Finding:
 
 def diagnose(function: Function, exercise: Exercise) -> Finding | None:
     """Return the first thing that is wrong with `function`, or None."""
+    evidence: Evidence = []
     with seeded("check"), torch.enable_grad():
         cases = exercise.cases()
-        for stage in (_wrong_result, _wrong_gradient):
+        for stage in (_wrong_result, _wrong_gradient)[: 1 + bool(exercise.trained)]:
             for case in cases:
                 try:
-                    finding = stage(function, exercise, case)
+                    if finding := stage(_watched(function, case), exercise, case, evidence):
+                        return finding
                 except Feedback as feedback:
                     return Finding(str(feedback))
-                if finding is not None:
-                    return finding
     return None
 
 
-def _wrong_result(function: Function, exercise: Exercise, case: Case) -> Finding | None:
-    def result(candidate: Function) -> Tensor:
-        return exercise.observe(candidate, *_copies(case))
+def _result(function: Function, exercise: Exercise, case: Case) -> Tensor:
+    return exercise.observe(function, *_copies(case.arguments))
 
-    got, expected = result(_watched(function, case)), result(exercise.reference)
-    if got is None:
-        return Finding("returns None. Is the `return` missing?")
+
+def _gradient(function: Function, exercise: Exercise, case: Case) -> Tensor:
+    arguments = _copies(case.arguments)
+    inputs = [arguments[position].requires_grad_() for position in exercise.trained]
+    output = exercise.observe(function, *arguments)
+    if not output.requires_grad:
+        return torch.zeros(sum(value.numel() for value in inputs))
+    weights = torch.linspace(1, 2, output.numel()).view(output.shape)
+    parts = torch.autograd.grad(output, inputs, weights, materialize_grads=True)
+    return torch.cat([part.flatten() for part in parts])
+
+
+def _wrong_result(
+    function: Function, exercise: Exercise, case: Case, evidence: Evidence
+) -> Finding | None:
+    got, expected = (_result(one, exercise, case) for one in (function, exercise.reference))
     if not isinstance(got, Tensor):
-        return Finding(
-            f"returns a {type(got).__name__}, not a tensor. Stay in PyTorch: `.item()`, `float()` "
-            "and NumPy all drop the gradient."
-        )
+        return Finding(_not_a_tensor(got))
+    evidence.append((_result, case, got))
     if got.shape != expected.shape:
         usual = "Reduce it to one number." if expected.ndim == 0 else ""
         if got.squeeze().shape == expected.squeeze().shape and expected.ndim:
             usual = "Only a dimension of size 1 differs: see `keepdim`."
+        hint = _known_mistake(exercise, evidence) or usual or case.hint
         return Finding(
             f"returns shape {tuple(got.shape)} on {case.about}, where {tuple(expected.shape)} is "
-            f"expected. {_known_mistake(exercise, result, got) or usual or case.hint}".rstrip()
+            f"expected. {hint}".rstrip()
         )
     if got.dtype != expected.dtype:
         return Finding(f"returns {got.dtype} on {case.about}, where {expected.dtype} is expected.")
     if _same(got, expected):
         return None
 
-    hint = _known_mistake(exercise, result, got) or case.hint or _pattern(got, expected)
     if broken := int((~got.isfinite()).sum()):
         what = "NaN" if got.isnan().any() else "inf"
         symptom = f"returns {what}" + f" for {broken} of {got.numel()} values" * bool(got.ndim)
@@ -70,25 +83,16 @@ def _wrong_result(function: Function, exercise: Exercise, case: Case) -> Finding
     else:
         symptom = f"gets {int((~_close(got, expected)).sum())} of {got.numel()} values wrong"
     opening = "is right on ordinary input, but " if case.hint else ""
+    hint = _known_mistake(exercise, evidence) or case.hint or _pattern(got, expected)
     return Finding(f"{opening}{symptom} on {case.about}. {hint}".rstrip(), (got, expected))
 
 
-def _wrong_gradient(function: Function, exercise: Exercise, case: Case) -> Finding | None:
-    def gradient(candidate: Function) -> Tensor:
-        arguments = _copies(case)
-        inputs = [arguments[position].requires_grad_() for position in exercise.trained]
-        output = exercise.observe(candidate, *arguments)
-        if not output.requires_grad:
-            return torch.zeros(sum(value.numel() for value in inputs))
-        weights = torch.linspace(1, 2, output.numel()).view(output.shape)
-        parts = torch.autograd.grad(output, inputs, weights, materialize_grads=True)
-        return torch.cat([part.flatten() for part in parts])
-
-    if not exercise.trained:
-        return None
+def _wrong_gradient(
+    function: Function, exercise: Exercise, case: Case, evidence: Evidence
+) -> Finding | None:
     opening = f"has the right values, but on {case.about} its gradient"
     try:
-        got, expected = gradient(_watched(function, case)), gradient(exercise.reference)
+        got, expected = (_gradient(one, exercise, case) for one in (function, exercise.reference))
     except RuntimeError as error:
         return Finding(f"{opening} cannot be computed: {str(error).partition(':')[0]}.")
     if not got.isfinite().all():
@@ -99,16 +103,28 @@ def _wrong_gradient(function: Function, exercise: Exercise, case: Case) -> Findi
         )
     if case.hint or _same(got, expected):
         return None
-    hint = _known_mistake(exercise, gradient, got) or (
+    hint = _known_mistake(exercise, [*evidence, (_gradient, case, got)]) or (
         "Look for `.detach()`, `.item()` or `torch.tensor(...)` on something that should learn."
     )
     return Finding(f"{opening} is {'wrong' if got.any() else 'missing'}. {hint}", (got, expected))
 
 
-def _known_mistake(exercise: Exercise, measure: Callable[[Function], Tensor], got: Tensor) -> str:
+def _not_a_tensor(got: object) -> str:
+    if got is None:
+        return "returns None. Is the `return` missing?"
+    if isinstance(got, tuple) and hasattr(got, "indices"):
+        return "returns both values and indices, as `min(dim=...)` does: take `.values`."
+    return (
+        f"returns a {type(got).__name__}, not a tensor. Stay in PyTorch: `.item()`, `float()` and "
+        "NumPy all drop the gradient."
+    )
+
+
+def _known_mistake(exercise: Exercise, evidence: Evidence) -> str:
+    """A mistake must explain the cases that passed too: many give NaN on the same edge case."""
     for hint, mistake in exercise.mistakes.items():
         with suppress(RuntimeError, IndexError):  # A mistake may itself crash on an edge case.
-            if _same(got, measure(mistake)):
+            if all(_same(got, measure(mistake, exercise, case)) for measure, case, got in evidence):
                 return hint
     return ""
 
@@ -118,13 +134,12 @@ def _pattern(got: Tensor, expected: Tensor) -> str:
     got, expected = got.detach().double(), expected.double()
     if _same(got, -expected):
         return "The sign is reversed."
+    factor = ((got * expected).sum() / expected.square().sum()).item()
     if got.numel() == 1:  # Any two numbers differ by some factor, so only a whole one is a clue.
-        factor = (got / expected).item()
         for ratio, way in [(factor, "large"), (1 / factor if factor else 0, "small")]:
             if 1.5 < ratio < 1e4 and abs(ratio - round(ratio)) < 1e-5 * ratio:
                 return f"It is exactly {round(ratio)} times too {way}. What do you divide by?"
         return ""
-    factor = ((got * expected).sum() / expected.square().sum()).item()
     if factor != 0 and _same(got, factor * expected):
         return f"Every value is {factor:.4g} times what it should be."
     if _same(got, expected + (shift := (got - expected).mean())):
@@ -136,9 +151,7 @@ def _watched(function: Function, case: Case) -> Function:
     """Turn a crash, or a change to an argument, into feedback."""
 
     def watched(*arguments: Any) -> Any:
-        tensors = [
-            (value, value.detach().clone()) for value in arguments if isinstance(value, Tensor)
-        ]
+        tensors = [(one, one.detach().clone()) for one in arguments if isinstance(one, Tensor)]
         try:
             result = function(*arguments)
         except Feedback:
@@ -146,18 +159,17 @@ def _watched(function: Function, case: Case) -> Function:
         except Exception as error:
             if isinstance(error, NotImplementedError) and not error.args:
                 raise Feedback("is unsolved. Replace the `raise` line with your code.") from None
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [frame.line for frame in frames if frame.name == function.__name__ and frame.line]
             shapes = ", ".join(str(tuple(before.shape)) for _, before in tensors)
             given = f", given shapes {shapes}" if shapes else ""
+            in_function = traceback.extract_tb(error.__traceback__)[1:2]
             lines = [
                 f"stops with an error on {case.about}{given}.",
-                *(f"    {line}" for line in own[-1:]),
+                *(f"    {frame.line}" for frame in in_function if frame.line),
                 f"    {type(error).__name__}: {error}",
                 case.hint,
             ]
             raise Feedback("\n".join(lines).rstrip()) from None
-        if not all(torch.equal(after, before) for after, before in tensors):
+        if not all(_same(after, before) for after, before in tensors):
             raise Feedback(
                 "changes a tensor that it was given, which its caller still needs. Avoid "
                 "`x[...] = ` and `x += ` on an argument, or `.clone()` it first."
@@ -167,8 +179,8 @@ def _watched(function: Function, case: Case) -> Function:
     return watched
 
 
-def _copies(case: Case) -> list:
-    return [value.clone() if isinstance(value, Tensor) else value for value in case.arguments]
+def _copies(arguments: Sequence[Any]) -> list[Any]:
+    return [value.clone() if isinstance(value, Tensor) else value for value in arguments]
 
 
 def _close(got: Tensor, expected: Tensor) -> Tensor:

@@ -59,11 +59,7 @@ LOG_L1 = Exercise(
         ),
         "ln 0 is -inf, and 0 times inf is NaN, so masking afterwards is too late. Select the known "
         "pixels before the logarithm.": (
-            lambda p, t: (
-                ((p / t).log().abs() * (t > 0)).sum() / (t > 0).sum().clamp(min=1)
-                if t.any()
-                else t.sum()
-            )
+            lambda p, t: ((p / t).log().abs() * (t > 0)).sum() / (t > 0).sum()
         ),
         ALL_PIXELS: lambda p, t: _log_error(p, t).abs().sum() / t.numel(),
         "You average each image and then the images. Here, pool the known pixels of the whole "
@@ -105,6 +101,8 @@ def _berhu(
 ) -> Tensor:
     every = (prediction - truth).abs()
     error = every[truth > 0]
+    if not len(error):
+        return error.sum()
     c = threshold(error, every)
     return torch.where(error <= c, below(error, c), above(error, c)).mean()
 
@@ -133,7 +131,7 @@ BERHU = Exercise(
             _berhu, threshold=lambda known, every: 0.2
         ),
         "Your threshold comes from all the pixels, holes included. Mask before the maximum.": (
-            partial(_berhu, threshold=lambda known, every: 0.2 * every.max())
+            partial(_berhu, threshold=lambda known, every: 0.2 * every.max().detach())
         ),
         "The gradient flows through c, so the network could lower the loss by making its worst "
         "error worse. Detach c.": partial(_berhu, threshold=lambda known, every: 0.2 * known.max()),
@@ -207,8 +205,8 @@ def _observe_loop(
         raise Feedback("returns tensors, which keep their graphs alive. Store `loss.item()`.")
     if len(history) != len(batches):
         raise Feedback(
-            f"returns {len(history)} losses for {len(batches)} batches. Are the `append` inside the "
-            "loop and the `return` after it?"
+            f"returns {len(history)} losses for {len(batches)} batches. Is `append` inside the "
+            "loop, and `return` after it?"
         )
     if network.training:
         raise Feedback(

@@ -1,0 +1,54 @@
+"""Train recipes with the defaults of `mdecourse train`, and score them on held-out streets.
+
+python benchmarks/training.py [METHOD ...] [--seeds N] [--split val]
+"""
+
+import argparse
+import os
+import platform
+import tempfile
+import time
+
+import torch
+
+from mdecourse import data, methods
+from mdecourse.devices import best_device
+from mdecourse.evaluation import evaluate, open_model
+from mdecourse.training import train
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("methods", nargs="*", default=list(methods.METHODS))
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--split", default="test")
+    arguments = parser.parse_args()
+    print(f"{platform.machine()}, {best_device()}, {torch.get_num_threads()} threads")
+
+    for fields in (["depth"], ["neighbours"]):
+        start = time.perf_counter()
+        count = sum(1 for _ in data.load("streets", split="train", fields=fields))
+        print(
+            f"Rendering {count} samples with {fields[0]}: {time.perf_counter() - start:.0f} s more"
+        )
+
+    blind = open_model("blind")
+    print("| Method | Seed | Steps | Seconds | Alignment | Abs Rel | Blind | Share | d1 |")
+    print("|---" * 9 + "|")
+    for name in arguments.methods:
+        for seed in range(arguments.seeds):
+            model = train(name, seed=seed, progress=False)
+            score = evaluate(model, split=arguments.split)
+            baseline = evaluate(blind, split=arguments.split, align=score["alignment"])["abs_rel"]
+            print(
+                f"| `{name}` | {seed} | {model.step} | {model.history[-1]['seconds']:.0f} "
+                f"| {score['alignment']} | {score['abs_rel']:.3f} | {baseline:.3f} "
+                f"| {score['abs_rel'] / baseline:.2f} | {score['delta1']:.3f} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as cold_cache:
+        os.environ["MDECOURSE_CACHE"] = cold_cache
+        main()
