@@ -116,7 +116,7 @@ def test_takes_any_floats_and_leaves_them_alone(dtype):
 
 def test_a_batch_past_the_limit_is_matched_a_pair_at_a_time(monkeypatch):
     left, right = map(torch.cat, zip(shifted_pair(2), shifted_pair(6), strict=True))
-    monkeypatch.setattr(stereo, "MAX_ENTRIES", 24 * 64 * 9)
+    monkeypatch.setattr(stereo.matcher, "MAX_ENTRIES", 24 * 64 * 9)
     assert stereo.match(left, right, 8).mean(dim=(1, 2, 3)).round().tolist() == [2, 6]
 
 
