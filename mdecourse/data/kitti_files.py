@@ -66,6 +66,8 @@ def read_split(path: Path) -> list[tuple[str, int]]:
                     f"{path}, line {number}: expected '<day>/<drive> <frame> l', "
                     f"found {line[:80]!r}."
                 )
+    if not frames:
+        raise UserError(f"{path} lists no frame. Fill it in, or remove it.")
     return frames
 
 

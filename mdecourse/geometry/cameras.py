@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from mdecourse.errors import UserError
+from mdecourse.geometry.precision import full_precision
 
 
 def intrinsics(focal: float, size: Sequence[int]) -> Tensor:
@@ -22,6 +23,7 @@ def focal_in_pixels(focal_mm: float, sensor_width_mm: float, image_width: int) -
     return focal_mm * image_width / sensor_width_mm
 
 
+@full_precision
 def resize_intrinsics(K: Tensor, old: Sequence[int], new: Sequence[int]) -> Tensor:
     """Return K for the image resized from `old` to `new` (height, width)."""
     sy, sx = new[0] / old[0], new[1] / old[1]
@@ -29,6 +31,7 @@ def resize_intrinsics(K: Tensor, old: Sequence[int], new: Sequence[int]) -> Tens
     return K.new_tensor([[sx, 0, (sx - 1) / 2], [0, sy, (sy - 1) / 2], [0, 0, 1]]) @ K
 
 
+@full_precision
 def crop_intrinsics(K: Tensor, top: int, left: int) -> Tensor:
     """Return K for the image without its first `top` rows and `left` columns."""
     return K.new_tensor([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ K
