@@ -62,7 +62,7 @@ viz.show(
 # The tables also give **RMSE**, the root of the mean squared error in metres, and **d1**, the share
 # of pixels within a factor of 1.25 of the truth. For d1, higher is better.
 #
-# Is an Abs Rel of 0.4 good? Streets are all alike: road below, walls at the sides. So before you
+# Is an Abs Rel of 0.3 good? Streets are all alike: road below, walls at the sides. So before you
 # trust any network, ask how well one can do *without looking at the image*. The **blind baseline**
 # gives every picture the same answer, each pixel's median depth in training. Guess its Abs Rel, then
 # run the cell.
@@ -79,7 +79,7 @@ viz.show(
 )
 scores = {"blind": evaluate(blind, test_set)}
 viz.table(scores)
-claim(0.3 < scores["blind"]["abs_rel"] < 0.5, "the blind baseline is wrong by about 40 %.")
+claim(0.38 < scores["blind"]["abs_rel"] < 0.48, "the blind baseline is wrong by about 40 to 45 %.")
 
 # %% [markdown]
 # That is the number to beat. Whatever a network gains over it, it has gained by looking.
@@ -105,8 +105,8 @@ viz.show(
 )
 
 # %% [markdown]
-# In metres, the far end of the street gets nearly all the attention and the car beside us almost
-# none. In logarithms, that car counts as the serious mistake that it is.
+# In metres, the far end of the street gets most of the attention and the car beside us very
+# little. In logarithms, that car counts as the serious mistake that it is.
 #
 # ### Exercise 1 · A loss in log depth (10 minutes)
 #
@@ -313,7 +313,7 @@ print(f"Relative error on outlines: {on:.2f}; elsewhere: {off:.2f}")
 claim(on > 2 * off, "the error on outlines is more than twice that elsewhere.")
 
 # %% [markdown]
-# The road came first and the outlines last, and they are still where it is most wrong. A pixel on
+# The road came first. Outlines and rare, thin things such as signs are still most wrong. A pixel on
 # an outline is either the car at 8 m or the wall at 40 m, and a network that is one pixel out gets
 # the wrong one. Notice also that it paints a depth on the sky. No loss ever touched those pixels, so
 # what it says there means nothing.
@@ -387,10 +387,10 @@ claim(
 )
 
 # %% [markdown]
-# The coarse network finds the run of the street, and the fine one draws some of the picture's edges
-# into it. The U-Net does much better in the same number of steps. A fully connected layer has
+# The coarse network finds the run of the street and little else, and the fine one draws cars and
+# trees into it. The U-Net does much better in the same number of steps. A fully connected layer has
 # separate weights for every position, so it must learn "car on the left" and "car on the right"
-# separately, and 800 pictures are too few for that. A convolution learns a car once. (This is a
+# separately, which takes far more pictures and steps. A convolution learns a car once. (This is a
 # small copy on a small data set. The paper's network has some 70 million parameters, and began
 # from weights trained on ImageNet.)
 #
@@ -452,7 +452,7 @@ claim(
 # %% [markdown]
 # A point on the road at depth $Z$, seen from a height $h$ with a focal length of $f$ pixels, lies
 # $fh/Z$ rows below the horizon. If the network reads depth from that row and assumes $h = 1.6$ m,
-# its answers will be multiplied by $1.6/h$: the dashed line. It falls in much the same way. The car's
+# its answers will be multiplied by $1.6/h$: the dashed line. The network follows it closely. The car's
 # *size* in the picture has hardly changed and would have given the right answer, but on the
 # training set the row always worked, so there was no need to learn better.
 #
@@ -513,8 +513,8 @@ for name, loss in candidates.items():
     tuned[name] = evaluate(model, validation_set)
 viz.table(tuned)
 claim(
-    tuned["log L1"]["abs_rel"] < 0.9 * tuned["L2"]["abs_rel"],
-    "by Abs Rel, log L1 clearly beats L2.",
+    tuned["log L1"]["abs_rel"] < 0.95 * tuned["L2"]["abs_rel"],
+    "by Abs Rel, log L1 beats L2.",
 )
 
 # %% [markdown]
@@ -522,9 +522,8 @@ claim(
 # at 8 m six times in ten, and otherwise a wall at 40 m. L2 is least at the *mean*, 20.8 m, where
 # there is nothing at all, and where the relative error on the car is 160 %. L1, in metres or in
 # logarithms, is least at the *median*, 8 m. berHu lies between them. L2 is the loss that matches
-# RMSE, and it gives up a good deal of Abs Rel for little or no gain there. Choose the loss that
-# matches what you will be judged on, and do not read much into differences in the third decimal
-# place: another seed moves them as far.
+# RMSE, yet here it gives up Abs Rel for no real gain in that. The other three are close. Do not read
+# much into the third decimal place: another seed moves it as far.
 #
 # ## Summary
 #

@@ -74,7 +74,7 @@ def claim(holds: object, statement: str) -> None:
     elif progress.solutions and scale == "class":
         raise AssertionError(f"The lesson says, wrongly: {statement}")
     else:
-        print(f"Not so in this run (was training changed or stopped early?): {statement}")
+        print(f"Not so in this run (was a cell changed, or stopped early?): {statement}")
 
 
 def finish() -> None:

@@ -18,18 +18,21 @@ class Coarse(nn.Module):
     """AlexNet's layers, ending in a fully connected one that sees the whole image at once."""
 
     def __init__(
-        self, size: Sequence[int], widths: Sequence[int], hidden: int, dropout: float, padding: int
+        self, size: Sequence[int], widths: Sequence[int], hidden: int, dropout: float, padded: bool
     ) -> None:
         super().__init__()
         a, b, c = widths
+        pool = nn.MaxPool2d(3, 2, padding=int(padded))
         self.convolutions = nn.Sequential(
-            *[nn.Conv2d(3, a, 11, stride=4, padding=padding), nn.ReLU(), nn.MaxPool2d(3, 2)],
-            nn.LocalResponseNorm(5),
-            *[nn.Conv2d(a, b, 5, padding=2), nn.ReLU(), nn.MaxPool2d(3, 2)],
-            nn.LocalResponseNorm(5),
+            *[nn.Conv2d(3, a, 11, 4, padding=5 * padded), nn.ReLU(), pool, nn.LocalResponseNorm(5)],
+            *[nn.Conv2d(a, b, 5, padding=2), nn.ReLU(), pool, nn.LocalResponseNorm(5)],
             *[nn.Conv2d(b, c, 3, padding=1), nn.ReLU(), nn.Conv2d(c, c, 3, padding=1), nn.ReLU()],
-            *[nn.Conv2d(c, b, 3, padding=1), nn.ReLU(), nn.MaxPool2d(3, 2), nn.Flatten()],
+            *[nn.Conv2d(c, b, 3, padding=1), nn.ReLU(), pool, nn.Flatten()],
         )
+        # Under PyTorch's default weights the picture fades layer by layer, and is then ignored.
+        for layer in self.convolutions:
+            if isinstance(layer, nn.Conv2d):
+                nn.init.kaiming_normal_(layer.weight)
         blank = torch.zeros(1, 3, *size)
         self.grid = self.convolutions[0](blank).shape[-2:]  # A quarter of the input.
         self.hidden = nn.Sequential(
@@ -70,7 +73,7 @@ class EigenNetwork(DepthNetwork):
     """A global guess, then a local refinement. Its two scales are those two, the fine one first.
 
     A fully connected layer fixes the input's size, so images are stretched to `size`. The
-    defaults are the paper's, whose first convolutions are not `padded`.
+    defaults are the paper's, whose first convolutions and pools are not `padded`.
     """
 
     def __init__(
@@ -84,7 +87,7 @@ class EigenNetwork(DepthNetwork):
     ) -> None:
         super().__init__()
         self.size = size
-        self.coarse = Coarse(size, widths, hidden, dropout, padding=5 * padded)
+        self.coarse = Coarse(size, widths, hidden, dropout, padded)
         self.fine = Fine(fine_width, padding=4 * padded)
 
     def outputs(self, image: Tensor) -> DepthOutputs:
