@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 INSTALLED = VENV / "installed.txt"  # Holds `fingerprint()` once an install has finished.
-INSTALLING = VENV / "installing.txt"  # Exists while pip runs, so also after it was killed.
+INSTALLING = VENV / "installing.txt"  # Exists from when pip starts until it has succeeded.
 
 
 def run(*arguments: object, **environment: str) -> int:
@@ -31,27 +31,30 @@ def fingerprint() -> str:
     return hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
 
 
+def make_venv() -> None:
+    """Create .venv, or give an existing one a working Python and pip again."""
+    if PYTHON.exists() and run("pip", "--version") == 0:
+        return
+    for link in VENV.glob("bin/python*"):
+        if not link.exists():  # The Python that it pointed to has been removed.
+            link.unlink()
+    for record in list(VENV.glob("**/site-packages/pip-*.dist-info")):
+        shutil.rmtree(record)  # Or half a pip would pass for a whole one.
+    if subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
+        sys.exit("Could not create .venv. On Debian or Ubuntu, install python3-venv and try again.")
+
+
 def install() -> None:
     """Bring .venv up to date. Whatever an earlier attempt left behind is repaired."""
     if PYTHON.exists() and INSTALLED.exists() and INSTALLED.read_text() == fingerprint():
         return
     print("Installing the course into .venv. The first time takes several minutes.", flush=True)
-    interrupted = INSTALLING.exists()
-    VENV.mkdir(exist_ok=True)
+    make_venv()
+    # A killed pip leaves half a package that looks whole, so then everything is written again.
+    repair = ["--ignore-installed"] if INSTALLING.exists() else []
     INSTALLED.unlink(missing_ok=True)
     INSTALLING.touch()
-    # A killed pip leaves half a package that looks whole, and that may be pip itself.
-    leftovers = VENV.glob("**/site-packages/pip-*.dist-info") if interrupted else ()
-    for record in list(leftovers):
-        shutil.rmtree(record)
-    for link in VENV.glob("bin/python*"):
-        if not link.exists():  # The Python that it pointed to has been removed.
-            link.unlink()
-    if subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
-        sys.exit("Could not create .venv. On Debian or Ubuntu, install python3-venv and try again.")
-    repair = ["--ignore-installed"] if interrupted else []
-    status = run("pip", "install", *repair, "--editable", ".[lab,test]")
-    if status:
+    if run("pip", "install", *repair, "--editable", ".[lab,test]"):
         sys.exit("The install failed; pip says why above. Run this again to go on.")
     INSTALLED.write_text(fingerprint())
     INSTALLING.unlink()

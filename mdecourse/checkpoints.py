@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load as from_bytes
+from safetensors.torch import save as to_bytes
 from torch import Tensor, tensor
 
 from mdecourse import methods
@@ -67,7 +68,7 @@ def write(model: Model, folder: Path, optimiser_state: Mapping[str, Tensor]) -> 
         )
     tensors = {**model.recipe.state_dict(), **optimiser_state, "step": tensor(model.step)}
     with atomic(folder / WEIGHTS) as path:
-        save_file({name: value.cpu().contiguous().clone() for name, value in tensors.items()}, path)
+        path.write_bytes(to_bytes({k: v.cpu().contiguous().clone() for k, v in tensors.items()}))
 
 
 def read_card(folder: Path) -> dict[str, Any]:
@@ -93,7 +94,8 @@ def read_card(folder: Path) -> dict[str, Any]:
 def restore(model: Model, folder: Path) -> dict[str, Tensor]:
     """Load a folder's weights and step into `model`, and return the optimisers' state."""
     try:
-        tensors = load_file(folder / WEIGHTS)
+        # Read, not mapped into memory: Windows could not replace a mapped file at the next save.
+        tensors = from_bytes((folder / WEIGHTS).read_bytes())
         model.step = int(tensors.pop("step"))
     except (OSError, SafetensorError, KeyError) as error:
         raise UserError(f"{folder / WEIGHTS} is missing or damaged ({error}).") from None

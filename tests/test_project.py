@@ -74,7 +74,7 @@ def test_an_interrupted_install_is_repaired_and_a_finished_one_is_not_repeated(s
     start.install(), start.install()
     (start.ROOT / "pyproject.toml").write_text("changed")
     start.install()
-    installs = [call for call in start.calls if call.startswith("pip")]
+    installs = [call for call in start.calls if call.startswith("pip install")]
     assert ["--ignore-installed" in call for call in installs] == [False, True, False]
 
 

@@ -2,10 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 from mdecourse.data.sample import Sample, stack
 from mdecourse.errors import UserError
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `load`, as every reader receives them."""
+
+    folder: Path | None
+    split: str
+    protocol: str | None
+    fields: frozenset[str]
+    resolution: tuple[int, int] | None
+    limit: int | None
 
 
 class Dataset(ABC):
@@ -18,8 +32,8 @@ class Dataset(ABC):
     split: str  # In words, as a score reports it.
     source: str  # The `--data` argument that finds it again.
 
-    def __init__(self, fields: Iterable[str], resolution: tuple[int, int] | None) -> None:
-        self.fields, self.resolution = frozenset(fields) - {"image", "K"}, resolution
+    def __init__(self, request: Request) -> None:
+        self.fields, self.resolution = request.fields - {"image", "K"}, request.resolution
         if missing := self.fields - self.offers:
             raise UserError(
                 f"{self.name} has no {', '.join(sorted(missing))}. "

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from mdecourse import geometry
-from mdecourse.data.dataset import Dataset
+from mdecourse.data.dataset import Dataset, Request
 from mdecourse.data.images import read_bytes
 from mdecourse.data.kitti_files import read_calibration, read_lidar_pose, read_scan, read_split
 from mdecourse.data.lidar import depth_from_scan
@@ -46,19 +46,12 @@ class Kitti(Dataset):
     name = "kitti"
     offers = frozenset(NEEDS)
 
-    def __init__(
-        self,
-        folder: Path | None,
-        split: str,
-        protocol: str | None,
-        fields: Iterable[str],
-        resolution: tuple[int, int] | None,
-        limit: int | None,
-    ) -> None:
+    def __init__(self, request: Request) -> None:
+        folder, split, resolution = request.folder, request.split, request.resolution
         if folder is None:
             raise UserError("Say where KITTI is, as in kitti:datasets/kitti_raw.")
-        super().__init__(fields, resolution)
-        self.source, self.protocol = f"kitti:{folder.resolve()}", protocol or "kitti-eigen"
+        super().__init__(request)
+        self.source, self.protocol = f"kitti:{folder.resolve()}", request.protocol or "kitti-eigen"
         # The legacy projection is for comparing scores. Training gets the correct one.
         self.legacy = split == "test" and PROTOCOLS[self.protocol].legacy_lidar
         self.drives = _find_drives(folder.resolve())
@@ -72,13 +65,13 @@ class Kitti(Dataset):
         )
         usable = [frame for frame in sorted(self.left) if self._is_complete(frame)]
         if not usable:
-            needs = " and ".join(["a picture in image_02/data", *map(NEEDS.get, self.fields)])  # type: ignore[list-item]
+            needs = " and ".join(["a picture in image_02/data", *(NEEDS[f] for f in self.fields)])
             raise UserError(f"No frame in {folder} has {needs}.")
         pick = choose({"train": _training_frames, "test": _test_frames}, split, "KITTI split")
         frames, self.split = pick(usable, folder)
-        self.frames = frames[:limit]
+        self.frames = frames[: request.limit]
         if len(self.frames) < len(frames):
-            self.split = f"the first {limit} of: {self.split}"
+            self.split = f"the first {request.limit} of: {self.split}"
         days = {self.drives[drive].parent for drive, _ in self.frames}
         self.cameras = {day: read_calibration(day) for day in days}
         self.lidars = {day: read_lidar_pose(day) for day in days if "depth" in self.fields}

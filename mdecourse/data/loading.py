@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from mdecourse.data.dataset import Dataset
+from mdecourse.data.dataset import Dataset, Request
 from mdecourse.data.kitti import Kitti
 from mdecourse.data.streets import Streets
 from mdecourse.errors import UserError, choose
 from mdecourse.metrics import PROTOCOLS
 
-DATASETS: dict[str, Callable[..., Dataset]] = {"streets": Streets, "kitti": Kitti}
+DATASETS: dict[str, Callable[[Request], Dataset]] = {"streets": Streets, "kitti": Kitti}
 
 
 def load(
@@ -41,4 +41,5 @@ def load(
         raise UserError(f"limit must be at least 1; got {limit}.")
     path = Path(folder).expanduser() if folder else None
     size = (resolution[0], resolution[1]) if resolution else None
-    return choose(DATASETS, name, "data set")(path, split, protocol, fields, size, limit)
+    fields = frozenset([fields] if isinstance(fields, str) else fields)
+    return choose(DATASETS, name, "data set")(Request(path, split, protocol, fields, size, limit))

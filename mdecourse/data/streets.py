@@ -1,8 +1,9 @@
 """The rendered streets as a data set. Scenes are rendered when first used, then cached."""
 
 import hashlib
-from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import product
 from pathlib import Path
 
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor
 
 from mdecourse import geometry, world
 from mdecourse.data.cache import cached
-from mdecourse.data.dataset import Dataset
+from mdecourse.data.dataset import Dataset, Request
 from mdecourse.data.sample import Sample
 from mdecourse.errors import UserError, choose
 
@@ -30,21 +31,13 @@ class Streets(Dataset):
     rendered = True
     offers = frozenset({"depth", "neighbours", "neighbour_from_target", "stereo"})
 
-    def __init__(
-        self,
-        folder: Path | None,
-        split: str,
-        protocol: str | None,
-        fields: Iterable[str],
-        resolution: tuple[int, int] | None,
-        limit: int | None,
-    ) -> None:
-        if folder is not None:
+    def __init__(self, request: Request) -> None:
+        if request.folder is not None:
             raise UserError("streets is rendered, not read, so it takes no folder.")
-        super().__init__(fields, resolution or RESOLUTION)
-        self.seeds, self.frames = choose(SPLITS, split, "split")
-        self.split, self.protocol = split, protocol or "streets"
-        self.items = [(seed, frame) for seed in self.seeds for frame in range(self.frames)][:limit]
+        super().__init__(replace(request, resolution=request.resolution or RESOLUTION))
+        seeds, self.frames = choose(SPLITS, request.split, "split")
+        self.split, self.protocol = request.split, request.protocol or "streets"
+        self.items = list(product(seeds, range(self.frames)))[: request.limit]
 
     def __len__(self) -> int:
         return len(self.items)
