@@ -1,6 +1,9 @@
 """A trained recipe, with the record of how it was trained."""
 
+import copy
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -9,7 +12,9 @@ from mdecourse import world
 from mdecourse.data import Sample
 from mdecourse.errors import UserError
 from mdecourse.geometry import Kind, Prediction, resize_image
-from mdecourse.methods import Recipe
+from mdecourse.methods import Recipe, Step
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,11 @@ class Model:
         at_home = domain == self.settings.data.partition(":")[0]
         depth = 1 / resize_image(1 / values.to(image), batch.size)
         return Prediction(depth, kind if at_home else "relative")
+
+    @torch.no_grad()
+    def inspect(self, quantity: Callable[[Step], T], batch: Sample) -> T:
+        """Compute on the CPU something that the recipe's terms use, such as `terms.predicted`."""
+        return quantity(Step(copy.deepcopy(self.recipe).cpu().eval(), batch, batch))
 
     def __repr__(self) -> str:
         blueprint = self.recipe.blueprint

@@ -15,7 +15,8 @@
 #
 # Each exercise is a function with a blank body, followed by a cell that checks it. Once yours
 # passes, the rest of the lesson runs on it. Until then the lesson uses the reference version, so
-# you can always read on. After changing an answer, run its cell and then the check again.
+# you can always read on. After changing an answer, run its cell and then the check again. Lines
+# that start with `claim` test what the text says against your own run.
 
 # %%
 import numpy as np
@@ -108,10 +109,18 @@ claim(hasty_depth.max() > 4 * true_depth.max(), "forgetting it puts the back far
 # seen by the other camera as a slanted line, its **epipolar line**.
 #
 # The cure is to turn both cameras, in software. Turning a camera about its centre changes which
-# pixel a ray falls on, but not what lies along the ray, so it needs no depth: pixel $p$ moves to
-# $K R K^{-1} p$, where $K$ is the camera matrix. Calibration tells us that the right camera sits at
-# $c$ in the left one's frame ($x$ right, $y$ down, $z$ forward). We want the new $x$ axis to point
-# at it, and the view to stay near the old forward axis, $k = (0, 0, 1)$:
+# pixel a ray falls on, but not what lies along the ray, so it needs no depth. With the principal point
+# at $(c_x, c_y)$, the **camera matrix** and a pixel are
+#
+# $$K = \begin{pmatrix} f & 0 & c_x \\ 0 & f & c_y \\ 0 & 0 & 1 \end{pmatrix}, \qquad
+# p = \begin{pmatrix} x \\ y \\ 1 \end{pmatrix}.$$
+#
+# $K^{-1}$ makes the pixel a ray, a rotation $R$ turns the ray, and $K$ projects it back. So the pixel
+# moves to $K R K^{-1} p$, divided by its third entry.
+#
+# Which $R$? A rig is **calibrated** once, by photographing a chequerboard, so we know that the right
+# camera sits at $c$ in the left one's frame ($x$ right, $y$ down, $z$ forward). We want the new $x$
+# axis to point at it, and the view to stay near the old forward axis, $k = (0, 0, 1)$:
 #
 # $$e_x = \frac{c}{\|c\|}, \qquad e_y = \frac{k \times e_x}{\|k \times e_x\|}, \qquad
 # e_z = e_x \times e_y .$$
@@ -139,11 +148,29 @@ from mdecourse.classic.stereo import rectifying_rotation
 rectifying_rotation = check(rectifying_rotation)
 
 # %% [markdown]
-# Our pair came rectified, so we first spoil it, by knocking each camera a degree or two askew.
-# `stereo.rectify` then turns the left camera by your rotation, and the right one to match. The judge
-# is `stereo.match`, a finished matcher of the kind that you are about to build. Its score is the
-# share of **bad pixels**, those known pixels whose disparity is out by more than 1. How many will so
-# small a knock ruin?
+# Our pair came rectified, so we first spoil it, by knocking each camera a degree or two askew. (This
+# cell only makes the test material. You need not follow it.)
+
+# %%
+knocks = torch.tensor([[[0, 0.5, 2.0]], [[1.0, -0.5, -1.0]]])  # Degrees about x, y and z.
+left_turn, right_turn = geometry.rotation_from_axis_angle(knocks.deg2rad())
+right_K = geometry.crop_intrinsics(
+    K, 0, -offset
+)  # K, with its principal point moved by the offset.
+askew_left, _ = stereo.turn_camera(left, left_turn, K)
+askew_right, _ = stereo.turn_camera(right, right_turn, right_K)
+
+# What calibrating the knocked rig would report: the rotation and shift between its cameras.
+shift = right_turn @ torch.tensor([-pair.baseline, 0, 0])
+right_from_left = geometry.make_pose(right_turn @ left_turn.mT, shift)
+c = geometry.invert_pose(right_from_left)[0, :3, 3]
+print("The right camera is at c = ({:.3f}, {:.3f}, {:.3f}) m.".format(*c))
+
+# %% [markdown]
+# `stereo.rectify` gives that $c$ to your function, turns the left camera by the result, and turns the
+# right one to match. The judge is `stereo.match`, a finished matcher of the kind that you are about to
+# build. Its score is the share of **bad pixels**, those known pixels whose disparity is out by more
+# than 1. How many will so small a knock ruin?
 
 
 # %%
@@ -151,15 +178,6 @@ def bad(disparity, where=known):
     return stereo.bad_pixels(disparity, truth * where, threshold=1)
 
 
-knocks = torch.tensor([[[0, 0.5, 2.0]], [[1.0, -0.5, -1.0]]])  # Degrees about x, y and z.
-left_turn, right_turn = geometry.rotation_from_axis_angle(knocks.deg2rad())
-right_K = geometry.crop_intrinsics(K, 0, -offset)
-askew_left, _ = stereo.turn_camera(left, left_turn, K)
-askew_right, _ = stereo.turn_camera(right, right_turn, right_K)
-
-# What calibrating the knocked rig would report.
-step = right_turn @ torch.tensor([-pair.baseline, 0, 0])
-right_from_left = geometry.make_pose(right_turn @ left_turn.mT, step)
 mended = stereo.rectify(askew_left, askew_right, right_from_left, K, right_K, rectifying_rotation)
 
 pairs = {"askew": (askew_left, askew_right), "rectified": (mended.left, mended.right)}
@@ -232,7 +250,11 @@ def draw_slice(disparity=24):
         [
             viz.picture((left + slid) / 2, f"both pictures, the right slid by {disparity} px"),
             viz.heat(volume[0, disparity], "cost", "mean absolute difference", (0, 0.3), "gray"),
-            viz.mask(known & ((truth - disparity).abs() < 1), "truly at this disparity", "1 = yes"),
+            viz.mask(
+                ~known | ((truth - disparity).abs() > 1),
+                "black: truly at this disparity",
+                "0 = yes",
+            ),
         ]
     )
 
@@ -245,8 +267,8 @@ viz.explore(draw_slice, disparity=(0, most, 1))
 # which is called **winner takes all**, will not be enough.
 #
 # **Block matching** assumes that neighbours share a disparity, and adds up the costs in a square
-# window before it chooses. Our baseline does not match at all: it gives every pixel the one
-# disparity that scores best. Guess the best size of window, then look for it: the slider
+# window before it chooses. The score to beat is a constant guess, which gives every pixel the
+# one disparity that scores best. Guess the best size of window, then look for it: the slider
 # changes the middle map.
 
 # %% tags=["widget"]
@@ -271,10 +293,10 @@ best_block = min(by_window.values())
 
 figure, axes = viz.chart("side of the window (px)", "bad pixels (%)", ylim=(0, 100))
 axes.plot(list(by_window), [100 * one for one in by_window.values()], "o-", label="block matching")
-axes.axhline(100 * constant, color="black", linestyle="--", label="the best single disparity")
+axes.axhline(100 * constant, color="black", linestyle="--", label="the constant guess")
 axes.legend(loc="lower right")
 viz.show(figure)
-claim(best_block < 0.45 * constant, "a good window has under half the baseline's bad pixels.")
+claim(best_block < 0.45 * constant, "a good window more than halves the constant guess's errors.")
 claim(min(by_window[1], by_window[41]) > 1.25 * best_block, "both extremes are clearly worse.")
 
 # %% [markdown]
@@ -315,7 +337,8 @@ claim(min(by_window[1], by_window[41]) > 1.25 * best_block, "both extremes are c
 # <details><summary>Hint 2</summary>
 #
 # If that is `best`, then `best[:, 1:]` may also come from `previous[:, :-1] + small_penalty`, and
-# `best[:, :-1]` from `previous[:, 1:] + small_penalty`. Subtract $m$ last.
+# `best[:, :-1]` from `previous[:, 1:] + small_penalty`. Each time keep the smaller, with
+# `torch.minimum`. Subtract $m$ last.
 #
 # </details>
 
@@ -348,14 +371,14 @@ found = {name: stereo.winner_takes_all(total) for name, total in totals.items()}
 viz.show(*[scored(disparity, name) for name, disparity in found.items()])
 
 total, sgm = totals["four paths"], found["four paths"]
-print(f"Bad pixels: baseline {constant:.0%}, best window {best_block:.0%}, SGM {bad(sgm):.0%}")
+print(f"Bad pixels: constant {constant:.0%}, best window {best_block:.0%}, SGM {bad(sgm):.0%}")
 claim(bad(sgm) < 0.85 * min(best_block, bad(found["one path"])), "SGM beats a window, or one path.")
 claim(abs(bad(sgm) - bad(found["two paths"])) < 0.03, "here, four paths score much like two.")
 
 # %% [markdown]
 # With one path, a mistake is dragged to the right as a streak. The opposite path brings the evidence
-# from the other side, and the vertical ones make the rows agree. The outline is then cleaner, yet the
-# score hardly moves, because the floor gains vertical streaks: smoothing cannot mend costs that are
+# from the other side, and helps a good deal. The vertical ones clean up the outline, but the score gets
+# no better, because the floor gains vertical streaks: smoothing cannot mend costs that are
 # wrong over a whole region. The optional section on census mends the costs. (We chose both the window
 # and the penalties on this very pair, so both scores are a little flattering.)
 #
@@ -376,7 +399,8 @@ viz.show(figure)
 
 # %% [markdown]
 # Above, dark candidates lie all over the place. Below, one narrow valley is left, and for most of
-# the row it follows the truth, in red.
+# the row it follows the truth, in red. (Near things are low in this plot. In the wedge at the left,
+# $x - d$ falls outside the right picture.)
 #
 # ### How far can stereo see?
 #
@@ -402,7 +426,7 @@ def match_scene(scene, most):
 def street_errors(baseline, choose=stereo.winner_takes_all):
     """The median depth, and the median error in metres, in six bands from 5 to 40 m."""
     true, error = [], []
-    for seed in range(1 if scale.name == "smoke" else 16):
+    for seed in range(16 if scale.limit is None else 1):  # Just one in the course's quick test.
         scene = world.street(seed)
         scene.camera.baseline = baseline
         view, costs = match_scene(scene, round(street_focal * baseline / 4))  # As near as 4 m.
@@ -414,6 +438,14 @@ def street_errors(baseline, choose=stereo.winner_takes_all):
     return np.array([(true[band].median(), error[band].median()) for band in bands]).T
 
 
+street_focal = world.Camera().focal * 384
+curves = {baseline: street_errors(baseline) for baseline in (0.54, 1.08)}
+
+# %% [markdown]
+# That measured two rigs on the same streets. Now plot the errors beside the formula.
+
+
+# %%
 def error_chart():
     figure, axes = viz.chart("true depth (m)", "median error (m)", xscale="log", yscale="log")
     axes.set_xticks([5, 10, 20, 40], ["5", "10", "20", "40"])
@@ -422,9 +454,6 @@ def error_chart():
     axes.minorticks_off()
     return figure, axes
 
-
-street_focal = world.Camera().focal * 384
-curves = {baseline: street_errors(baseline) for baseline in (0.54, 1.08)}
 
 figure, axes = error_chart()
 for baseline, (Z, error) in curves.items():
@@ -441,8 +470,8 @@ claim(1.5 < gain < 2.5, "twice the baseline gives about half the error.")
 # %% [markdown]
 # On logarithmic axes a square law is a line of slope 2. Four times as far is *sixteen* times as
 # wrong, so 20 cm becomes over 3 m. Doubling the baseline halves the error, which buys only
-# $\sqrt2$ times the range. (The farthest band strays from the line. With the shorter baseline it
-# spans only about one pixel of disparity, too little for the rounding to average out.)
+# $\sqrt2$ times the range. (The last blue dot is too good. From 28 to 40 m the short rig can answer
+# only "30" or "40", and on these streets that happens to be lucky.)
 #
 # ## Where it fails: too many good matches
 #
@@ -452,7 +481,13 @@ claim(1.5 < gain < 2.5, "twice the baseline gives about half the error.")
 # %%
 barriers = {
     "wall": world.Material((0.8, 0.7, 0.6), grain=0.2),
-    "fence": world.Material((0.9, 0.9, 0.8), 0, (0.2, 0.2, 0.2), (0.36, 9), (0.12, 9)),
+    "fence": world.Material(
+        (0.9, 0.9, 0.8),
+        grain=0,
+        mark_colour=(0.2, 0.2, 0.2),
+        mark_spacing=(0.36, 9),
+        mark_size=(0.12, 9),
+    ),
 }
 panels, seen_at = [], {}
 for name, material in barriers.items():
@@ -545,15 +580,15 @@ claim(bad(finished) < 0.8 * bad(census), "the finished matcher is better still."
 # %% [markdown]
 # They lie along the left border, and to the *left* of near things, where the left camera peeps
 # behind them. What is hidden is background, so `stereo.match` fills each hole from the farther of
-# its two ends. Otherwise it is your matcher, with a gradient cost beside census, a smaller $P_2$
-# where the brightness changes, a little filtering, and one last step.
+# its two ends. Otherwise it is your matcher, with census and a second cost that compares slopes of
+# brightness, a smaller $P_2$ at the picture's edges, a little filtering, and the sub-pixel fit below.
 #
 # ## Optional · Between the pixels
 #
 # Whole disparities cut the world into flat cards: on our streets there is nothing between 30 m
 # ($d = 4$) and 40 m ($d = 3$). But the costs beside the winner say which way the truth lies. Put a
 # parabola $at^2 + bt + c$ through the costs $C_-$, $C_0$ and $C_+$ at $t = -1, 0, 1$. Then
-# $2a = C_- - 2C_0 + C_+$ and $2b = C_+ - C_-$, and if $a > 0$ its lowest point is at $t = -b / 2a$.
+# $2a = C_- - 2C_0 + C_+$ and $2b = C_+ - C_-$, and if $a > 0$ its lowest point is at $t = -b / (2a)$.
 #
 # ### Exercise 5 · The sub-pixel fit (10 minutes)
 #
@@ -586,7 +621,7 @@ def sub_pixel(costs):
 
 (Z, whole), (_, fitted) = curves[0.54], street_errors(0.54, sub_pixel)
 figure, axes = error_chart()
-axes.plot(Z, whole, "o-", color="C1", label="whole pixels")
+axes.plot(Z, whole, "o-", color="C0", label="whole pixels")
 axes.plot(Z, fitted, "s-", color="C2", label="with the parabola")
 axes.legend()
 viz.show(figure)

@@ -15,7 +15,8 @@
 #
 # Each exercise is a function with a blank body, followed by a cell that checks it. Once yours
 # passes, the rest of the lesson runs on it. Until then the lesson uses the reference version, so
-# you can always read on. After changing an answer, run its cell and then the check again.
+# you can always read on. After changing an answer, run its cell and then the check again. Lines
+# that start with `claim` test what the text says against your own run.
 
 # %%
 import torch
@@ -43,7 +44,7 @@ validation_set = data.load("streets", split="val", **size)  # Other streets, for
 test_set = data.load("streets", split="test", **size)  # Others again, for final scores only.
 
 examples = validation_set.batch(range(3))
-print(examples)
+print("images:", tuple(examples.image.shape), " depth:", tuple(examples.depth.shape))
 viz.show(
     *[viz.picture(image, "image") for image in examples.image],
     *[viz.depth(depth, "true depth") for depth in examples.depth],
@@ -51,8 +52,8 @@ viz.show(
 
 # %% [markdown]
 # Depth is the distance along the camera's forward axis, in metres, and near is bright. The sky has
-# no depth, so it is stored as **0, which means unknown**. Real data are worse: a LiDAR measures
-# only a few of every hundred pixels. Every loss that you write today has to step around such holes.
+# no depth, so it is stored as **0, which means unknown**. Real data are worse: a LiDAR, or laser scanner,
+# measures only a few of every hundred pixels. Every loss that you write today has to step around such holes.
 #
 # We score a prediction $\hat d$ against the truth $d$ by its mean **absolute relative error**, over
 # the $n$ known pixels nearer than 80 m:
@@ -60,7 +61,9 @@ viz.show(
 # $$\text{Abs Rel} = \frac1n \sum_i \frac{|\hat d_i - d_i|}{d_i}.$$
 #
 # The tables also give **RMSE**, the root of the mean squared error in metres, and **d1**, the share
-# of pixels within a factor of 1.25 of the truth. For d1, higher is better.
+# of pixels within a factor of 1.25 of the truth. For d1, higher is better. Their other columns record
+# how a score was made: an *alignment* of "none" means that predictions were not rescaled first, and
+# the *protocol* names the rule for which pixels count.
 #
 # Is an Abs Rel of 0.3 good? Streets are all alike: road below, walls at the sides. So before you
 # trust any network, ask how well one can do *without looking at the image*. The **blind baseline**
@@ -79,7 +82,7 @@ viz.show(
 )
 scores = {"blind": evaluate(blind, test_set)}
 viz.table(scores)
-claim(0.38 < scores["blind"]["abs_rel"] < 0.48, "the blind baseline is wrong by about 40 to 45 %.")
+claim(0.42 < scores["blind"]["abs_rel"] < 0.48, "the blind baseline is wrong by about 45 %.")
 
 # %% [markdown]
 # That is the number to beat. Whatever a network gains over it, it has gained by looking.
@@ -207,7 +210,8 @@ print(f"{sum(weights.numel() for weights in network.parameters()):,} parameters"
 #
 # Every network in this course learns by the same five steps, repeated for each batch: predict,
 # measure the loss, clear the old gradients, compute the new ones, and let the optimiser move the
-# weights. You will write that loop once, so that nothing in the package's version is a mystery.
+# weights. Our optimiser is Adam, which is gradient descent with a step size for each weight. You will
+# write that loop once, so that nothing in the package's version is a mystery.
 #
 # One more thing needs care. The network contains *batch normalisation*, which standardises each
 # channel. In training mode, `network.train()`, it uses the statistics of the current batch. In
@@ -238,7 +242,7 @@ bare_loop = check(bare_loop)
 
 # %% [markdown]
 # Your loop, your loss and your skip connection now train together for 300 steps. That takes about
-# ten seconds, and as long again the first time, while the streets are rendered. Will it be enough
+# fifteen seconds, and as long again the first time, while the streets are rendered. Will it be enough
 # to beat the blind baseline?
 
 
@@ -263,10 +267,13 @@ axes.plot(history, label="your network, on each training batch")
 axes.axhline(blind_loss, color="black", linestyle="--", label="blind baseline, on validation")
 axes.legend()
 viz.show(figure)
+
+# %%
 viz.show(*[viz.depth(depth, "after 300 steps") for depth in quick[:3]])
 
 quick_score = metrics.score(quick, validation.depth, protocol="streets", align="none", split="val")
-print(quick_score)
+quick_score["data"] = "streets"
+viz.table({"after 300 steps": quick_score})
 claim(
     quick_score["abs_rel"] < 0.75 * evaluate(blind, validation_set)["abs_rel"],
     "300 steps clearly beat the blind baseline.",
@@ -299,13 +306,17 @@ claim(
     "the U-Net has under a third of the blind error.",
 )
 
+# %% [markdown]
+# Where is the remaining error?
+
+# %%
 prediction = unet.predict(validation, "streets").metres
 error = ((prediction - validation.depth).abs() / validation.depth).where(
     validation.depth > 0, torch.nan
 )
 viz.show(*[viz.heat(one, "U-Net's error", "relative error", (0, 0.5)) for one in error[:3]])
 
-# An outline is where the true depth changes by over 20 % within a 3 × 3 window.
+# An outline is where the true depth changes by over 20 % within a 3 × 3 window: max minus min.
 log_depth = validation.depth.where(validation.depth > 0, 200).log()
 outline = torch.max_pool2d(log_depth, 3, 1, 1) + torch.max_pool2d(-log_depth, 3, 1, 1) > 0.2
 on, off = error[outline].nanmean(), error[~outline].nanmean()
@@ -313,7 +324,8 @@ print(f"Relative error on outlines: {on:.2f}; elsewhere: {off:.2f}")
 claim(on > 2 * off, "the error on outlines is more than twice that elsewhere.")
 
 # %% [markdown]
-# The road came first. Outlines and rare, thin things such as signs are still most wrong. A pixel on
+# The road is nearly perfect. Now and then a whole wall or a sign is misjudged, but the steady error is
+# on the outlines. A pixel on
 # an outline is either the car at 8 m or the wall at 40 m, and a network that is one pixel out gets
 # the wrong one. Notice also that it paints a depth on the sky. No loss ever touched those pixels, so
 # what it says there means nothing.
@@ -358,6 +370,9 @@ from mdecourse.losses import scale_invariant
 # %%
 scale_invariant = check(scale_invariant)
 
+# %% [markdown]
+# This recipe has two phases, and trains for about half a minute.
+
 # %%
 recipe = methods.build("eigen2014", loss=scale_invariant)
 for phase in recipe.phases:
@@ -366,9 +381,9 @@ for phase in recipe.phases:
     )
 eigen = train(recipe, training_set, steps=scale.steps(1600), batch=scale.batch)
 
-with torch.no_grad():
-    stages = eigen.recipe.cpu().networks["depth"].outputs(validation.image)
-fine, coarse = stages.depth(validation.size, scale=0), stages.depth(validation.size, scale=1)
+# %%
+stages = eigen.inspect(methods.terms.predicted, validation)  # All of the network's outputs.
+fine, coarse = (stages.depth(validation.size, output) for output in (0, 1))  # Finest first.
 columns = {
     "truth": validation.depth,
     "Eigen, coarse": coarse,
@@ -392,7 +407,7 @@ claim(
 # separate weights for every position, so it must learn "car on the left" and "car on the right"
 # separately, which takes far more pictures and steps. A convolution learns a car once. (This is a
 # small copy on a small data set. The paper's network has some 70 million parameters, and began
-# from weights trained on ImageNet.)
+# from weights trained to recognise the photographs of ImageNet.)
 #
 # ## Where it fails: a camera that it has never met
 #
@@ -410,13 +425,14 @@ def car_ahead(distance, camera_height):
     scene.things = [thing for thing in scene.things if thing.label != "car"]
     scene.camera.height, scene.camera.yaw, scene.camera.pitch = camera_height, 0, 0
     empty = world.render(scene, scale.resolution)
-    car.x, car.z, car.yaw = scene.camera.x, distance, 0
+    length = car.solids[0].size[2]  # A car is placed by its middle, and we see its back.
+    car.x, car.z, car.yaw = scene.camera.x, distance + length / 2, 0
     scene.things.append(car)
     views = world.render(scene, scale.resolution)
     return views, (views.depth - empty.depth).abs() > 0.01
 
 
-def draw(distance=12.0, camera_height=1.6):
+def draw(distance=10.0, camera_height=1.6):
     views, on_car = car_ahead(distance, camera_height)
     depth = unet.predict(views.image, "streets").metres
     return viz.grid(
@@ -428,13 +444,13 @@ def draw(distance=12.0, camera_height=1.6):
     )
 
 
-viz.explore(draw, distance=(8.0, 30.0, 1.0), camera_height=(0.8, 3.2, 0.2))
+viz.explore(draw, distance=(6.0, 30.0, 1.0), camera_height=(0.8, 3.2, 0.2))
 
 # %%
 heights = torch.linspace(1.0, 3.2, 12)
 ratios = []
 for height in heights.tolist():
-    views, on_car = car_ahead(12, height)
+    views, on_car = car_ahead(10, height)
     ratios.append((unet.predict(views.image, "streets").metres / views.depth)[on_car].median())
 
 figure, axes = viz.chart("camera height (m)", "car's predicted / true depth", ylim=(0, 1.8))
@@ -450,20 +466,22 @@ claim(
 )
 
 # %% [markdown]
-# A point on the road at depth $Z$, seen from a height $h$ with a focal length of $f$ pixels, lies
-# $fh/Z$ rows below the horizon. If the network reads depth from that row and assumes $h = 1.6$ m,
-# its answers will be multiplied by $1.6/h$: the dashed line. The network follows it closely. The car's
-# *size* in the picture has hardly changed and would have given the right answer, but on the
-# training set the row always worked, so there was no need to learn better.
+# Think of the picture as a window $f$ pixels in front of the camera; $f$ is the *focal length*. The
+# car's wheels touch the road $h$ below the camera and $d$ ahead of it. By similar triangles they appear
+# $f h / d$ rows below the horizon. If the network reads depth from that row and assumes $h = 1.6$ m,
+# its answers will be multiplied by $1.6/h$: the dashed line. For the higher cameras it follows that
+# line closely. The car's *size* in the picture has hardly changed and would have given the right
+# answer, but on the training set the row always worked, so there was no need to learn better.
 #
 # So a network's metres hold only for the camera and the kind of scene that it was trained on. That
-# is why `predict` is told where a picture comes from (`"streets"` above), and calls its result
-# `relative` for any other.
+# is why `predict` asks where a picture comes from. We said `"streets"`, which for the lorry was a lie.
+# Without that word, it hands back depth marked as right only up to an unknown factor, and refuses to
+# give `.metres`.
 #
 # ## Optional · Choosing a loss
 #
-# Laina and colleagues (2016) stayed in metres, with an error $e = \hat d - d$. Squaring $e$ pushes
-# hard on large errors but neglects small ones, and $|e|$ pushes equally on all. Their **reverse
+# Laina and colleagues (2016) stayed in metres, with an error $e = \hat d - d$. The **L2** loss, $e^2$,
+# pushes hard on large errors but neglects small ones, and **L1**, $|e|$, pushes equally on all. Their **reverse
 # Huber** loss, berHu, takes the stronger push of the two:
 #
 # $$B(e) = \begin{cases} |e| & |e| \le c \\ \dfrac{e^2 + c^2}{2c} & |e| > c \end{cases}
@@ -492,8 +510,8 @@ from mdecourse.losses import berhu
 berhu = check(berhu)
 
 # %% [markdown]
-# We now train the U-Net a little longer under each of four losses. This is a choice of settings, so
-# it is scored on the validation streets. Which loss will give the best Abs Rel, and which the
+# We now train the U-Net a little longer under each of four losses, at 0.3 of the learning rate,
+# for ten seconds each. This is a choice of settings, so it is scored on the validation streets. Which loss will give the best Abs Rel, and which the
 # worst?
 
 # %%
@@ -508,7 +526,6 @@ for name, loss in candidates.items():
         steps=scale.steps(250),
         batch=scale.batch,
         rate_factor=0.3,
-        progress=False,
     )
     tuned[name] = evaluate(model, validation_set)
 viz.table(tuned)
@@ -522,7 +539,8 @@ claim(
 # at 8 m six times in ten, and otherwise a wall at 40 m. L2 is least at the *mean*, 20.8 m, where
 # there is nothing at all, and where the relative error on the car is 160 %. L1, in metres or in
 # logarithms, is least at the *median*, 8 m. berHu lies between them. L2 is the loss that matches
-# RMSE, yet here it gives up Abs Rel for no real gain in that. The other three are close. Do not read
+# RMSE, yet here it gives up Abs Rel for no real gain in that: probably because a few
+# huge errors make its gradient too noisy for so short a run. The other three are close. Do not read
 # much into the third decimal place: another seed moves it as far.
 #
 # ## Summary

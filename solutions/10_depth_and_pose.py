@@ -14,7 +14,8 @@
 #
 # Each exercise is a function with a blank body, followed by a cell that checks it. Once yours
 # passes, the rest of the lesson runs on it. Until then the lesson uses the reference version, so
-# you can always read on. After changing an answer, run its cell and then the check again.
+# you can always read on. After changing an answer, run its cell and then the check again. Lines
+# that start with `claim` test what the text says against your own run.
 
 # %%
 import torch
@@ -24,7 +25,7 @@ from mdecourse.blind import Blind
 from mdecourse.course import check, claim
 from mdecourse.evaluation import evaluate
 from mdecourse.losses import photometric_error
-from mdecourse.methods import Step, synthesis
+from mdecourse.methods import synthesis
 from mdecourse.training import train
 
 scale = course.begin()
@@ -32,7 +33,7 @@ scale = course.begin()
 # %% [markdown]
 # ## Can a network learn depth without ever being told one?
 #
-# Measuring depth takes a LiDAR. Video takes a dashboard camera, and there is no end of it. Here are
+# Measuring depth takes a laser scanner. Video takes a dashboard camera, and there is no end of it. Here are
 # three frames from a drive. Compare the edges of the pictures, and then their middles: what moves
 # most?
 
@@ -62,8 +63,8 @@ viz.show(
 #
 # $$X = d\,K^{-1} p \qquad X' = R X + t \qquad p' \sim K X'.$$
 #
-# The first step lifts the pixel $p = (u, v, 1)$ to a point in space, using the camera's matrix $K$.
-# The second writes that point in the source camera's axes (x right, y down, z forward). The third
+# The first step lifts the pixel $p = (\text{column}, \text{row}, 1)$ to a point in space, using the
+# camera's matrix $K$, which holds its focal length and the centre of its picture. The second writes that point in the source camera's axes (x right, y down, z forward). The third
 # projects it, where $\sim$ means "divide by the last entry". Copying the source's colour at $p'$ to
 # every $p$ rebuilds the target, and `geometry.warp` does all this. **If depth and motion are right,
 # the rebuilt picture matches the real one**, and the mismatch is a loss that needs no labels.
@@ -102,8 +103,9 @@ from mdecourse.geometry import invert_pose
 invert_pose = check(invert_pose)
 
 # %% [markdown]
-# We compare pictures by their **photometric error**, $0.85\,(1 - \text{SSIM})/2 + 0.15\,|a - b|$.
-# SSIM compares the pattern in each 3 × 3 window, and so tolerates a change of brightness. Let us try
+# We compare two pictures $a$ and $b$ by their **photometric error**,
+# $0.85\,(1 - \text{SSIM}(a, b))/2 + 0.15\,|a - b|$. SSIM compares the pattern in each 3 × 3 window, so
+# it tolerates a change of brightness, and is 1 where the two are the same. Let us try
 # it with the true depth and motion, and then with wrong ones. The helper below is used all through
 # the lesson.
 
@@ -184,8 +186,8 @@ claim(
 #
 # But look again at the left error map above. Even with perfect depth, some pixels cannot be rebuilt:
 # they are hidden in the source, or, on real roads, they have moved. Their errors push the depth
-# towards nonsense. SfMLearner's answer is to predict an **explainability mask** $m \in (0, 1]$ that
-# weights each error $e$. On its own that would be useless, as the network would set $m = 0$
+# towards nonsense. In SfMLearner, a third network predicts an **explainability mask**
+# $m \in (0, 1]$ that weights each error $e$. On its own that would be useless, as the network would set $m = 0$
 # everywhere. So giving up has a price $\lambda$:
 #
 # $$L = \operatorname{mean}\,(\,m\,e - \lambda \ln m\,).$$
@@ -229,6 +231,7 @@ sfmlearner = train(recipe, video, steps=steps, batch=scale.batch, watch=viz.Live
 # We score it by **Abs Rel**, the mean of |prediction − truth| / truth. (RMSE is in metres, and d1 is
 # the share of pixels within a factor of 1.25.) The yardstick is the **blind baseline**, which ignores
 # the image and predicts each pixel's median training depth. It gets the same median scaling.
+# The table records that as the *alignment*, and the rule for which pixels count as the *protocol*.
 
 # %%
 blind = Blind.fit(data.load("streets", split="train", **size))
@@ -242,8 +245,7 @@ claim(
     "video alone clearly beats the blind baseline.",
 )
 
-with torch.no_grad():
-    masks = synthesis.explainability(Step(sfmlearner.recipe.cpu(), examples, examples))
+masks = sfmlearner.inspect(synthesis.explainability, examples)  # Run the mask network.
 masks = geometry.resize_image(masks, examples.size)  # They are predicted at half size.
 viz.show(
     *[viz.picture(image, "target") for image in examples.image],
@@ -275,9 +277,10 @@ viz.show(
 )
 
 # %% [markdown]
-# Hardly any, apart from the tree that the right edge cuts. The border of the target has left the frame
-# *after*, but was in view *before*, and each trunk hides one side of the wall before and the other
-# after. A pixel is seldom hidden in both directions of time. Averaging the two maps, as SfMLearner does, punishes
+# Hardly any. The border of the target has left the frame *after*, but was in view *before*, and each
+# trunk hides one side of the wall before and the other after. (The exception is at the right edge: sky
+# that a tree covers in one frame, and that is covered or out of view in the other.) A pixel is seldom
+# hidden in both directions of time. Averaging the two maps, as SfMLearner does, punishes
 # the right depth for the frame that cannot see it. So judge each pixel by its **best** source.
 #
 # ### Exercise 3 · Minimum reprojection (5 minutes)
@@ -315,6 +318,7 @@ claim(
 # does that. Before you run the cell, decide which depth will give this car the lowest error.
 
 # %%
+# Empty a street of its cars, then put one back and move it along between the frames.
 scene = world.street(1_000_001)  # One of the validation streets.
 car = next(thing for thing in scene.things if thing.label == "car")
 scene.things = [thing for thing in scene.things if thing.label != "car"]
@@ -334,6 +338,10 @@ following = data.Sample(
 following_poses = (invert_pose(empty.world_from_camera[[0, 2]]) @ middle.world_from_camera)[None]
 on_car = (middle.depth - empty.depth[1]).abs() > 0.01
 
+# %% [markdown]
+# `following` is now that clip, and `on_car` marks the car's pixels. We try two depths for them.
+
+# %%
 honest = error_maps(following, true_depth(following), following_poses)[1]
 hole = error_maps(following, true_depth(following).where(~on_car, 1000), following_poses)[1]
 viz.show(
@@ -348,8 +356,8 @@ claim(
 
 # %% [markdown]
 # What does not move in the picture is infinitely far away, so this loss teaches a network to see a
-# **hole in the road** just where the car ahead is. The same goes for every pixel while we wait at a
-# red light.
+# **hole in the road** just where the car ahead is. At a red light that happens to every pixel, if the
+# pose network still predicts some travel.
 #
 # Such pixels give themselves away: the source matches them *without any warping*. So compute the
 # error against the unwarped sources too, and train on a pixel only if warping makes it better:
@@ -381,7 +389,7 @@ keep = auto_mask(honest, unwarped)
 viz.show(
     loss_map(minimum_reprojection(unwarped), "no warp at all"),
     viz.mask(keep, "auto-mask"),
-    loss_map(minimum_reprojection(honest) * keep, "what is trained on"),
+    loss_map(minimum_reprojection(honest) * keep, "what gives a gradient"),
 )
 kept_car, kept_rest = (
     keep[on_car].float().mean(),
@@ -396,14 +404,17 @@ claim(
 # %% [markdown]
 # The car is gone from the loss, and so is the blank sky, which never had anything to teach. The mask
 # does not give the car its right depth. It only stops teaching the wrong one, and leaves the network
-# to learn about cars from the parked ones.
+# to learn about cars from the parked ones. (In the reported loss, a dropped pixel is not 0 but keeps its
+# unwarped error. That is a constant, so it has no gradient.)
 #
 # ### Too blurred to judge: compare at full resolution
 #
-# A decoder can give depth at several resolutions, and training each of them helps a deep network to
+# A depth network can give its answer at several resolutions, and training each of them helps a deep network to
 # learn. SfMLearner shrinks the *pictures* to match each depth map. Monodepth2 enlarges each *depth
 # map* to match the pictures. Why should that matter? Take a quarter-size depth map with a gross
-# mistake, a patch of road three times too far, and see what it adds to each loss.
+# mistake, a patch of road three times too far, and see what it adds to each loss. (We resize
+# **inverse depth**, 1 / depth. On a flat surface it changes evenly across the picture, so interpolating
+# it keeps the road flat.)
 
 # %%
 small = clip.resize((clip.size[0] // 4, clip.size[1] // 4))
@@ -411,8 +422,14 @@ right_depth = 1 / geometry.resize_image(1 / true_depth(clip), small.size)
 wrong_depth = right_depth.clone()
 height, width = small.size
 wrong_depth[..., height * 11 // 16 : height * 14 // 16, width * 20 // 48 : width * 28 // 48] *= 3
+viz.show(
+    viz.picture(clip.image, "target"),
+    viz.picture(geometry.resize_depth(small.image, clip.size), "target at quarter size"),
+    viz.depth(geometry.resize_depth(wrong_depth, clip.size), "a hole in the road"),
+)
 
 
+# %%
 def penalty(batch):
     """What the mistake adds to the loss, judged on this batch's pictures."""
     right, wrong = (
@@ -426,7 +443,6 @@ def penalty(batch):
 
 shrunk, enlarged = geometry.resize_depth(penalty(small), clip.size), penalty(clip)
 viz.show(
-    viz.depth(geometry.resize_depth(wrong_depth, clip.size), "a hole in the road"),
     viz.heat(shrunk, "judged on shrunken pictures", "added error", (0, 0.2)),
     viz.heat(enlarged, "judged at full resolution", "added error", (0, 0.2)),
 )
@@ -442,7 +458,8 @@ claim(
 # ### Nothing to see: smoothness
 #
 # Some surfaces are blank at any resolution. There we fall back on a belief: depth changes smoothly,
-# except where the picture has an edge. With $D$ for inverse depth and $I$ for the image,
+# except where the picture has an edge. With $D$ for inverse depth, $I$ for the image, and $\partial_x$ and
+# $\partial_y$ for the differences between neighbouring pixels,
 #
 # $$L_s = \operatorname{mean}\big(|\partial_x D^*|\, e^{-|\partial_x I|}\big)
 #       + \operatorname{mean}\big(|\partial_y D^*|\, e^{-|\partial_y I|}\big),
@@ -502,6 +519,7 @@ claim(
     "Monodepth2 is level with SfMLearner, or a little ahead.",
 )
 
+# %%
 validation = validation_set.batch(range(len(validation_set)))
 known = (validation.depth > 0) & (validation.depth < 80)
 
@@ -523,18 +541,21 @@ maps = {
 viz.show(*[viz.depth(depth[i], name) for i in (0, 1, 3) for name, depth in maps.items()])
 
 # %% [markdown]
+# Both find the street, the near cars and the trees. Both are blurred and miss thin things such as
+# signs, and what they say about the sky is a guess: it teaches nothing and is not scored.
+#
 # Monodepth2 needs no third network and trains faster, but it is not far ahead. On real streets the
-# papers report a much wider gap. Why not here? Its ideas cure particular troubles, and our training
-# streets have few of them: the traffic stands still, the camera never stops, and the exposure never
-# changes. After two minutes, both networks are held back mostly by how little they have trained. That
-# is why we tested each idea on the loss itself. Lesson 11 sets the traffic moving.
+# papers report a much wider gap. Why not here? Its ideas cure particular troubles, and of those our
+# training streets have only one, hidden pixels. The traffic stands still, the camera never stops, the
+# exposure never changes, and nearly every surface has texture. That is why we tested each idea on the
+# loss itself. Lesson 11 sets the traffic moving.
 #
 # And the pose network? Nobody told it a single motion either.
 
 # %%
-with torch.no_grad():
-    views = synthesis.video(invert_pose)(Step(monodepth2.recipe.cpu(), validation, validation))
+views = monodepth2.inspect(synthesis.video(invert_pose), validation)  # Run the pose network.
 predicted_pose, true_pose = views.source_from_target[:, 1], validation.neighbour_from_target[:, 1]
+# For a turn about the vertical, entry (0, 2) of the rotation is minus the sine of the angle.
 predicted_turn, true_turn = (
     -pose[:, 0, 2].asin().rad2deg() for pose in (predicted_pose, true_pose)
 )
@@ -569,6 +590,12 @@ landed, at_infinity = (
     geometry.reproject(d, true_pose, validation.K)[0] for d in (depth, 1e6 * depth)
 )
 parallax = (landed - at_infinity).norm(dim=1, keepdim=True)
+viz.show(
+    viz.picture(validation.image[2], "target"),
+    viz.heat(parallax[2], "its parallax", "parallax (px a frame)", (0, 4)),
+)
+
+# %%
 groups = {"under 0.25 px": known & (parallax < 0.25), "over 2 px": known & (parallax > 2)}
 
 factors = 2 ** torch.linspace(-1, 1, 7)
@@ -582,14 +609,12 @@ figure, axes = viz.chart("depth tried / true depth", "mean photometric error")
 for name, curve in curves.items():
     axes.plot(factors, curve, "o-", label=f"pixels with parallax {name}")
 axes.legend()
-viz.show(
-    viz.picture(validation.image[2], "target"),
-    viz.heat(parallax[2], "its parallax", "parallax (px a frame)", (0, 4)),
-    figure,
-)
+viz.show(figure)
 
 flat, steep = (curve[-1] - curve[3] for curve in curves.values())
 claim(flat < 0.05 * steep, "with little parallax, twice the depth costs almost nothing.")
+
+# %%
 relative_error = (maps["Monodepth2"] - validation.depth).abs() / validation.depth
 little, plenty = (relative_error[group].mean() for group in groups.values())
 print(f"Monodepth2's Abs Rel is {little:.2f} with little parallax, and {plenty:.2f} with plenty.")

@@ -32,7 +32,9 @@ def diagnose(function: Function, exercise: Exercise) -> Finding | None:
         for stage in (_wrong_result, _wrong_gradient)[: 1 + bool(exercise.trained)]:
             for case in cases:
                 try:
-                    if finding := stage(_watched(function, case), exercise, case, evidence):
+                    if finding := stage(
+                        _watched(function, exercise, case), exercise, case, evidence
+                    ):
                         return finding
                 except Feedback as feedback:
                     return Finding(str(feedback))
@@ -81,7 +83,12 @@ def _wrong_result(
     elif got.ndim == 0:
         symptom = f"returns {got.item():.5g} instead of {expected.item():.5g}"
     else:
-        symptom = f"gets {int((~_close(got, expected)).sum())} of {got.numel()} values wrong"
+        wrong = (~_close(got, expected)).nonzero()
+        first = tuple(wrong[0].tolist())
+        symptom = (
+            f"gets {len(wrong)} of {got.numel()} values wrong (at {list(first)}, "
+            f"{got[first].item():.4g} instead of {expected[first].item():.4g})"
+        )
     opening = "is right on ordinary input, but " if case.hint else ""
     hint = _known_mistake(exercise, evidence) or case.hint or _pattern(got, expected)
     return Finding(f"{opening}{symptom} on {case.about}. {hint}".rstrip(), (got, expected))
@@ -99,7 +106,7 @@ def _wrong_gradient(
         return Finding(
             f"{opening} is NaN or infinite, which would ruin a network in one step. `torch.where` "
             "hides a bad value but not its gradient: make the input safe before dividing or taking "
-            "a logarithm or root."
+            f"a logarithm or root. {case.hint}".rstrip()
         )
     if case.hint or _same(got, expected):
         return None
@@ -115,8 +122,8 @@ def _not_a_tensor(got: object) -> str:
     if isinstance(got, tuple) and hasattr(got, "indices"):
         return "returns both values and indices, as `min(dim=...)` does: take `.values`."
     return (
-        f"returns a {type(got).__name__}, not a tensor. Stay in PyTorch: `.item()`, `float()` and "
-        "NumPy all drop the gradient."
+        f"returns the type {type(got).__name__}, not a tensor. Stay in PyTorch: `.item()`, "
+        "`float()` and NumPy all drop the gradient."
     )
 
 
@@ -147,7 +154,7 @@ def _pattern(got: Tensor, expected: Tensor) -> str:
     return ""
 
 
-def _watched(function: Function, case: Case) -> Function:
+def _watched(function: Function, exercise: Exercise, case: Case) -> Function:
     """Turn a crash, or a change to an argument, into feedback."""
 
     def watched(*arguments: Any) -> Any:
@@ -166,7 +173,7 @@ def _watched(function: Function, case: Case) -> Function:
                 f"stops with an error on {case.about}{given}.",
                 *(f"    {frame.line}" for frame in in_function if frame.line),
                 f"    {type(error).__name__}: {error}",
-                case.hint,
+                case.hint or exercise.if_it_crashes,
             ]
             raise Feedback("\n".join(lines).rstrip()) from None
         if not all(_same(after, before) for after, before in tensors):

@@ -1,5 +1,6 @@
 """A learner's result, drawn beside the target."""
 
+import numpy as np
 from matplotlib.figure import Figure
 from torch import Tensor
 
@@ -25,16 +26,22 @@ def draw_comparison(got: Tensor, expected: Tensor) -> Figure:
         axes.legend()
         return figure
 
+    leading = got.shape[:-2]
     got, expected = (maps.reshape(-1, *maps.shape[-2:]) for maps in (got, expected))
     difference = got - expected
     worst = difference.abs().nan_to_num(1e9, 1e9).sum((1, 2)).argmax()
     reach = difference[worst].nan_to_num(0, 0, 0).abs().max().item() or 1
-    return viz.grid(
+    index = ", ".join([*map(str, np.unravel_index(int(worst), leading)), ":", ":"])
+    figure = viz.grid(
         [
-            viz.heat(got[worst], "your result (the slice that differs most)", "value"),
+            viz.heat(got[worst], f"your result[{index}]", "value"),
             viz.heat(expected[worst], "expected", "value"),
             viz.heat(
                 difference[worst], "difference", "yours - expected", (-reach, reach), "RdBu_r"
             ),
         ]
     )
+    for axes in figure.axes[:3]:  # The slice need not be a picture.
+        axes.set_xlabel("last index")
+    figure.axes[0].set_ylabel("second last index")
+    return figure

@@ -26,6 +26,7 @@ class Exercise:
         mistakes: Hints, each with a function that makes that mistake. A learner whose results
             are the same as that function's gets the hint.
         trained: The positions of the arguments that gradients must reach.
+        if_it_crashes: Advice on the slips that usually end in an exception.
         observe: Calls the function on a case's arguments, and returns the tensor to compare.
     """
 
@@ -33,6 +34,7 @@ class Exercise:
     cases: Callable[[], Sequence[Case]]
     mistakes: Mapping[str, Function]
     trained: tuple[int, ...] = ()
+    if_it_crashes: str = ""
     observe: Function = lambda function, *arguments: function(*arguments)
 
 

@@ -33,7 +33,7 @@ def begin(solutions: bool = False) -> Scale:
     progress.solutions = solutions
     torch.manual_seed(0)
     scale = current_scale()
-    print(f"Running at {scale.name} scale on the {best_device().type.upper()}.")
+    print(f"Running on the {best_device().type.upper()}, with MDECOURSE_SCALE={scale.name}.")
     return scale
 
 

@@ -6,9 +6,9 @@ from torch import Tensor
 def edge_aware_smoothness(inverse_depth: Tensor, image: Tensor) -> Tensor:
     """Penalise steps in inverse depth, except where the image has an edge too.
 
-    With d = inverse depth divided by its own mean in each image, the loss is
-    mean(|dx d| exp(-|dx image|)) + mean(|dy d| exp(-|dy image|)). dx and dy are differences
-    between neighbouring pixels, and |d image| is averaged over the three colours.
+    With D = inverse depth divided by its own mean in each image, the loss is
+    mean(|dx D| exp(-|dx image|)) + mean(|dy D| exp(-|dy image|)). dx and dy are differences
+    between neighbouring pixels, and the image's are averaged over its colours after taking |.|.
 
     Args:
         inverse_depth: (B, 1, H, W), positive, in any unit.

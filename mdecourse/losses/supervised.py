@@ -34,7 +34,8 @@ def log_l1(prediction: Tensor, truth: Tensor) -> Tensor:
 def scale_invariant(prediction: Tensor, truth: Tensor, forgive: float = 0.5) -> Tensor:
     """Eigen's loss: mean(g^2) - forgive * mean(g)^2, with g = ln prediction - ln truth.
 
-    Both means run over the known pixels of one image. An image with none has a loss of 0.
+    Both means run over the known pixels of one image. An image with none has a loss of 0, and
+    still counts as one of the B.
 
     Args:
         prediction: (B, 1, H, W) positive depth in metres.
@@ -54,7 +55,7 @@ def berhu(prediction: Tensor, truth: Tensor) -> Tensor:
     """The reverse Huber loss: |e| up to a threshold c, and (e^2 + c^2) / (2 c) above it.
 
     e is prediction - truth, and c is a fifth of the largest |e| among the batch's known pixels.
-    No gradient flows through c.
+    No gradient flows through c. A perfect prediction, where c would be 0, has a finite gradient.
 
     Args:
         prediction: (B, 1, H, W) depth in metres.

@@ -1,6 +1,6 @@
 """Methods as recipes: `build("monodepth2")`. `docs/recipes.md` shows how to write one."""
 
-from mdecourse.methods import supervised, video  # noqa: F401 (importing registers their methods)
+from mdecourse.methods import supervised, synthesis, terms, video  # noqa: F401 (registers methods)
 from mdecourse.methods.recipe import Budget, Phase, Recipe
 from mdecourse.methods.registry import METHODS, Blueprint, Method, build, build_from_text, method
 from mdecourse.methods.step import Step, Term, shared
@@ -18,4 +18,6 @@ __all__ = [
     "build_from_text",
     "method",
     "shared",
+    "synthesis",
+    "terms",
 ]

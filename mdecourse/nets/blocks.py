@@ -25,7 +25,7 @@ def merge_skip(coarse: Tensor, skip: Tensor) -> Tensor:
         skip: (B, S, H, W). H and W may be odd.
 
     Returns:
-        (B, C + S, H, W): first `coarse`, enlarged by nearest neighbour, then `skip`.
+        (B, C + S, H, W): first `coarse`, enlarged with mode="nearest", then `skip`.
     """
     enlarged = F.interpolate(coarse, size=skip.shape[-2:], mode="nearest")
     return torch.cat([enlarged, skip], dim=1)

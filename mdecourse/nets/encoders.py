@@ -43,13 +43,14 @@ class TimmEncoder(Encoder):
 
     mean: Tensor
     deviation: Tensor
+    trunk: Any
 
     def __init__(self, name: str, pretrained: bool, frames: int = 1) -> None:
         import timm  # It takes seconds to import, and class-size networks do without it.
 
         super().__init__()
         try:
-            self.trunk: Any = timm.create_model(
+            self.trunk = timm.create_model(
                 name, pretrained, features_only=True, in_chans=3 * frames
             )
         except Exception as error:  # The hub's client raises many unrelated types.

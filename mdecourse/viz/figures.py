@@ -32,6 +32,7 @@ class Scale:
     colours: str
     limits: Limits | None = None
     logarithmic: bool = False
+    binary: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ def heat(
 
 def mask(values: Tensor, title: str = "", label: str = "weight (1 kept, 0 dropped)") -> Panel:
     """One boolean or soft mask."""
-    return heat(values, title, label, (0, 1), "gray")
+    scale = Scale(label, "gray", (0, 1), binary=values.dtype == torch.bool)
+    return Panel(_single(values, 1)[..., 0], title, scale)
 
 
 def grid(panels: Sequence[Panel], columns: int | None = None) -> Figure:
@@ -110,7 +112,11 @@ def grid(panels: Sequence[Panel], columns: int | None = None) -> Figure:
         length = min(0.8 * slot, 4)
         axes = place(left + index * slot + (slot - length) / 2, 0.45, length, 0.12)
         holes = any(p.scale == scale and not np.isfinite(p.values).all() for p in panels)
-        ticks = LogLocator(subs=(1, 2, 5)) if scale.logarithmic else MaxNLocator(5)
+        ticks = (
+            LogLocator(subs=(1, 2, 5))
+            if scale.logarithmic
+            else MaxNLocator(5, integer=scale.binary)
+        )
         bar = figure.colorbar(colouring, axes, orientation="horizontal", ticks=ticks, format="%g")
         bar.minorticks_off()
         bar.set_label(scale.label + "; grey-blue: unknown" * holes, fontsize=9)
@@ -133,7 +139,8 @@ def _colouring(scale: Scale, panels: Sequence[Panel]) -> ScalarMappable:
         values = values[np.isfinite(values)]
         limits = (values.min(), values.max()) if values.size else (1, 2)
     norm = LogNorm(*limits) if scale.logarithmic else Normalize(*limits)
-    return ScalarMappable(norm, colormaps[scale.colours].with_extremes(bad=UNKNOWN))
+    colours = colormaps[scale.colours].resampled(2 if scale.binary else 256)
+    return ScalarMappable(norm, colours.with_extremes(bad=UNKNOWN))
 
 
 def _known(values: Tensor) -> np.ndarray:

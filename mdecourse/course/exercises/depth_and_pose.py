@@ -49,6 +49,8 @@ INVERT_POSE = Exercise(
         ),
     },
     trained=(0,),
+    if_it_crashes="Mind the shapes: `.mT` transposes a batch (`.T` does not), `@` needs t as a "
+    "(B, 3, 1) column, and `make_pose` takes it as (B, 3).",
     observe=_observe_inverse,
 )
 
@@ -90,7 +92,7 @@ MINIMUM_REPROJECTION = Exercise(
     minimum_reprojection,
     lambda: [
         Case("two sources", (_errors(2),)),
-        Case("three sources", (_errors(3),)),
+        Case("three sources", (_errors(3),), "N may be more than 2. Reduce over dim=1."),
         Case("one source", (_errors(1),), "N may be any number. Reduce over dim=1."),
     ],
     {
@@ -136,6 +138,7 @@ AUTO_MASK = Exercise(
             lambda warped, unwarped: (warped < unwarped).any(1, keepdim=True)
         ),
     },
+    if_it_crashes="`min(dim=...)` returns values and indices. Take `.values`, or use `amin`.",
 )
 
 

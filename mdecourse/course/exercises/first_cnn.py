@@ -19,7 +19,7 @@ ALL_PIXELS = "You divide by the number of all pixels. Count only the known ones.
 
 
 def _depth_cases(*extra: Any) -> list[Case]:
-    prediction, truth = (1 + 40 * torch.rand(3, 1, 6, 8) for _ in range(2))
+    prediction, truth = (1 + 100 * torch.rand(3, 1, 6, 8) for _ in range(2))
     prediction = prediction * torch.tensor([0.5, 1, 3]).view(3, 1, 1, 1)
     holes = truth * (torch.rand_like(truth) < torch.tensor([0.9, 0.6, 0.3]).view(3, 1, 1, 1))
     one_empty = holes * torch.tensor([1, 0, 1]).view(3, 1, 1, 1)
@@ -29,7 +29,11 @@ def _depth_cases(*extra: Any) -> list[Case]:
         Case("truth with holes", (prediction, holes, *extra), HOLES),
         Case("a batch with one wholly unknown image", (prediction, one_empty, *extra), empty),
         Case("truth with no known pixel", (prediction, 0 * truth, *extra), empty),
-        Case("a perfect prediction", (truth, truth, *extra), "Does anything divide 0 by 0?"),
+        Case(
+            "a perfect prediction",
+            (truth, truth, *extra),
+            "Every error is 0 here. Does anything divide by one, or by a threshold? Clamp that.",
+        ),
     ]
 
 
@@ -85,6 +89,12 @@ SCALE_INVARIANT = Exercise(
         "You take a square root, as later papers do. Eigen's loss has none.": _per_image(
             lambda p, t, f: scale_invariant(p, t, f).sqrt()
         ),
+        "You leave an image with no known pixel out of the mean. It counts, with a loss of 0.": (
+            lambda p, t, f: scale_invariant(p, t, f) * len(t) / t.flatten(1).any(1).sum()
+        ),
+        "`var` divides by n - 1, and this loss by n. Give it `correction=0`.": _per_image(
+            lambda p, t, f: _log_error(p, t).var() + (1 - f) * _log_error(p, t).mean() ** 2
+        ),
         "Use the argument `forgive`, not a fixed 0.5.": lambda p, t, f: scale_invariant(p, t, 0.5),
         ALL_PIXELS: lambda p, t, f: scale_invariant(p, t.where(t > 0, p), f),
     },
@@ -110,7 +120,7 @@ def _berhu(
 def _berhu_cases() -> list[Case]:
     cases = _depth_cases()
     prediction, truth = (maps.clone() for maps in cases[1].arguments)
-    prediction[truth == 0] = 500
+    prediction[truth == 0] = 5000
     return [*cases, Case("wild predictions in the holes", (prediction, truth), HOLES)]
 
 
@@ -169,6 +179,9 @@ MERGE_SKIP = Exercise(
         ),
         "That is bilinear, which would train too, but this exercise asks for nearest neighbour.": (
             lambda c, s: torch.cat([_enlarge(c, s, "bilinear"), s], 1)
+        ),
+        '"nearest-exact" would train too, but rounds odd sizes differently. Use "nearest".': (
+            lambda c, s: torch.cat([_enlarge(c, s, "nearest-exact"), s], 1)
         ),
         "You shrink the skip, which throws away the detail that it is there to bring.": (
             lambda c, s: torch.cat([c, _enlarge(s, c)], 1)

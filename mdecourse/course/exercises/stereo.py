@@ -119,10 +119,15 @@ RECTIFYING_ROTATION = Exercise(
         "Your x is as long as the baseline. Normalise it, since a rotation stretches nothing.": (
             partial(_rotation, unit_x=torch.clone)
         ),
+        "Your x is not a unit vector. `c.norm()` covers the whole batch: give it dim=1.": partial(
+            _rotation, unit_x=lambda v: v / v.norm()
+        ),
         "You divide by the norm of the whole batch. Each rig has its own: use dim=1.": partial(
             _rotation, unit_x=lambda v: v / v.norm(), unit_y=lambda v: v / v.norm()
         ),
     },
+    if_it_crashes="Both sides of a cross product must be floats with two dimensions: make k with "
+    "`torch.tensor([[0.0, 0.0, 1.0]])`.",
 )
 
 
@@ -162,6 +167,10 @@ COST_VOLUME = Exercise(
         "The last disparity is missing. `range(n)` stops at n - 1.": (
             lambda left, right, most: _volume(left, right, most - 1)
         ),
+        "Your last slice is never filled. d includes max_disparity, but `range(n)` stops at "
+        "n - 1.": lambda left, right, most: F.pad(
+            _volume(left, right, most - 1), (0, 0, 0, 0, 0, 1), value=1
+        ),
         "You look the wrong way. From the right camera things appear further left, at x - d.": (
             partial(_volume, way=-1)
         ),
@@ -187,6 +196,7 @@ COST_VOLUME = Exercise(
             partial(_volume, distance=lambda difference: difference.mean(1).abs())
         ),
     },
+    if_it_crashes="Try d = 0 by hand: `:-d` is then empty, where `: width - d` is the whole row.",
 )
 
 
@@ -227,6 +237,11 @@ def _message(
     return best - lowest(previous)
 
 
+def _always_step(previous: Tensor, small: float, large: float | Tensor) -> Tensor:
+    steps = torch.cat([previous[:, 1:], previous[:, -2:-1]], 1) + small
+    return steps - previous.amin(1, keepdim=True)
+
+
 ONE_WAY = "Your disparity can step only one way. It may come from d - 1 or from d + 1."
 
 PATH_MESSAGE = Exercise(
@@ -248,11 +263,14 @@ PATH_MESSAGE = Exercise(
         ),
         f"{ONE_WAY} You lack d + 1.": partial(_message, shifts=(1,)),
         f"{ONE_WAY} You lack d - 1.": partial(_message, shifts=(-1,)),
+        "A step overwrites the other ways to arrive, even when it costs more. Keep the smaller, "
+        "with `torch.minimum`.": _always_step,
         "The small steps, from d - 1 and d + 1, are missing.": partial(_message, shifts=()),
         "No jump is ever taken. A jump starts from the path's cheapest disparity, not from d.": (
             lambda p, small, large: _message(p, small, torch.inf)
         ),
     },
+    if_it_crashes="`min(dim=...)` returns values and indices. Take `.values`, or use `amin`.",
 )
 
 
@@ -291,10 +309,14 @@ PARABOLA_OFFSET = Exercise(
         "`/ 2 * curvature` divides by 2 and then multiplies. Write `/ (2 * curvature)`.": (
             lambda b, c, a: (b - a) / 2 * (b - 2 * c + a)
         ),
+        "`-b / 2 * a` divides by 2 and then multiplies by a. Write `-b / (2 * a)`.": (
+            lambda b, c, a: (b - a) * (b - 2 * c + a) / 8
+        ),
         "The curvature takes `centre` away twice: before - 2 * centre + after.": (
             lambda b, c, a: (b - a) / (2 * (b - c + a))
         ),
     },
+    if_it_crashes="Python's `if` cannot choose for each pixel. Use `torch.where`.",
 )
 
 EXERCISES = [DEPTH_FROM_DISPARITY, RECTIFYING_ROTATION, COST_VOLUME, PATH_MESSAGE, PARABOLA_OFFSET]

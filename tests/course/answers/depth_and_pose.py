@@ -44,6 +44,7 @@ WRONG = {
     "invert_pose": [
         (lambda pose: invert_pose(pose, rotate=False), "t gets rotated too"),
         (lambda pose: invert_pose(pose, sign=1), "wrong sign"),
+        (lambda pose: -pose[:, :3, :3].mT @ pose[:, :3, 3], "(B, 3, 1) column"),
         (lambda pose: pose.transpose(1, 2), "not a whole pose"),
         (lambda pose: torch.linalg.inv(pose).squeeze(), "on a batch of one"),
     ],

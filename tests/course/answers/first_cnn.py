@@ -86,7 +86,7 @@ WRONG = {
         (lambda p, t: (p.log() - t.log()).abs().mean(), "returns inf on truth with holes"),
         (lambda p, t: (p.log() - t.log())[t > 0].abs().mean(), "count of at least 1"),
         (lambda p, t: (p.log() - t.log())[t > 0].mean(), "opposite sign cancel"),
-        (lambda p, t: log_l1(p, t).item(), "a float, not a tensor"),
+        (lambda p, t: log_l1(p, t).item(), "float, not a tensor"),
         (lambda p, t: log_l1(p, t).detach(), "gradient is missing"),
         (lambda p, t: (p / t).log().abs(), "Reduce it to one number"),
         (log_l1_where, "gradient is NaN"),
