@@ -16,11 +16,13 @@ from mdecourse.devices import best_device
 from mdecourse.evaluation import evaluate, open_model
 from mdecourse.training import train
 
+BASE_RECIPES = ("unet", "monodepth2")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("methods", nargs="*", default=list(methods.METHODS))
-    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=3, help="for the two base recipes")
     parser.add_argument("--split", default="test")
     arguments = parser.parse_args()
     print(f"{platform.machine()}, {best_device()}, {torch.get_num_threads()} threads")
@@ -36,7 +38,7 @@ def main() -> None:
     print("| Method | Seed | Steps | Seconds | Alignment | Abs Rel | Blind | Share | d1 |")
     print("|---" * 9 + "|")
     for name in arguments.methods:
-        for seed in range(arguments.seeds):
+        for seed in range(arguments.seeds if name in BASE_RECIPES else 1):
             model = train(name, seed=seed, progress=False)
             score = evaluate(model, split=arguments.split)
             baseline = evaluate(blind, split=arguments.split, align=score["alignment"])["abs_rel"]

@@ -45,7 +45,7 @@ def sfmlearner(
         ),
     }
     phase = Phase("video", CLASS_RATES, terms)
-    return Recipe(networks, [phase], {"neighbours"}, "relative", Budget(steps=1600, batch=4))
+    return Recipe(networks, [phase], {"neighbours"}, "relative", Budget(steps=2000, batch=4))
 
 
 @method("monodepth2", "10", "published", "Godard, Mac Aodha, Firman and Brostow, ICCV 2019")
