@@ -14,9 +14,9 @@ from mdecourse.viz.figures import Panel, grid
 
 
 def encode(figure: Figure) -> Image:
-    """JPEG for a figure with pictures, which is a sixth of the size, and PNG for lines."""
+    """JPEG for a figure with pictures, which keeps notebooks small, and PNG for lines."""
     has_pictures = any(axes.images for axes in figure.axes)
-    form, options = ("jpeg", {"quality": 85}) if has_pictures else ("png", {})
+    form, options = ("jpeg", {"quality": 80, "optimize": True}) if has_pictures else ("png", {})
     buffer = io.BytesIO()
     figure.savefig(buffer, format=form, dpi=90, pil_kwargs=options)
     return Image(buffer.getvalue(), format=form)
