@@ -11,7 +11,7 @@
 # **You need** Python and a little PyTorch: tensors, indexing with a mask, and `backward()`. No
 # other lesson has to be run first, and nothing is downloaded.
 #
-# **Time:** about 80 minutes, of which the computer works for about 4 on two slow cores.
+# **Time:** about 80 minutes, of which the computer works for about 3 on two slow cores.
 #
 # Each exercise is a function with a blank body, followed by a cell that checks it. Once yours
 # passes, the rest of the lesson runs on it. Until then the lesson uses the reference version, so

@@ -63,7 +63,7 @@ def monodepth2(
 
     `sources` is "video", "stereo" or "both"; a stereo partner makes the depth metric. `scales` is
     how many decoder outputs are judged: by default four at paper size, and one at class size,
-    where more cost time and gain nothing. At paper size the networks, loss and schedule are the
+    where a second costs a third more time for little gain. At paper size the networks, loss and schedule are the
     paper's, but the ImageNet weights are timm's, heads repeat the border, ties in the auto-mask get
     no noise, and colour balance is jittered, not hue. At class size the networks are the course's.
     """
