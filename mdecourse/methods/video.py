@@ -63,9 +63,10 @@ def monodepth2(
 
     `sources` is "video", "stereo" or "both"; a stereo partner makes the depth metric. `scales` is
     how many decoder outputs are judged: by default four at paper size, and one at class size,
-    where a second costs a third more time for little gain. At paper size the networks, loss and schedule are the
-    paper's, but the ImageNet weights are timm's, heads repeat the border, ties in the auto-mask get
-    no noise, and colour balance is jittered, not hue. At class size the networks are the course's.
+    where a second costs a third more time for little gain. At paper size the networks, loss and
+    schedule are the paper's, but the ImageNet weights are timm's, heads repeat the border, ties in
+    the auto-mask get no noise, and colour balance is jittered, not hue. At class size the networks
+    are the course's, and there is no jitter.
     """
     video = synthesis.video(invert)
     choices: dict[str, tuple[synthesis.Views, set[str]]] = {
