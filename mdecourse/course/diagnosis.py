@@ -169,11 +169,12 @@ def _watched(function: Function, exercise: Exercise, case: Case) -> Function:
             shapes = ", ".join(str(tuple(before.shape)) for _, before in tensors)
             given = f", given shapes {shapes}" if shapes else ""
             in_function = traceback.extract_tb(error.__traceback__)[1:2]
+            usual = exercise.if_it_crashes and f"A common cause: {exercise.if_it_crashes}"
             lines = [
                 f"stops with an error on {case.about}{given}.",
                 *(f"    {frame.line}" for frame in in_function if frame.line),
                 f"    {type(error).__name__}: {error}",
-                case.hint or exercise.if_it_crashes,
+                case.hint or usual,
             ]
             raise Feedback("\n".join(lines).rstrip()) from None
         if not all(_same(after, before) for after, before in tensors):

@@ -1,5 +1,6 @@
 """The calls that a lesson makes, and what it remembers between cells."""
 
+import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
@@ -57,7 +58,8 @@ def check(function: Callable[..., Any]) -> Callable[..., Any]:
     progress.solved[name] = False
     if progress.solutions:
         raise AssertionError(problem)
-    print(problem)
+    for line in problem.splitlines():  # Jupyter would break a long line in the middle of a word.
+        print(textwrap.fill(line, 88, break_on_hyphens=False))
     if function is not exercise.reference and finding and finding.comparison:
         viz.show(draw_comparison(*finding.comparison))
     print("The lesson goes on with the reference version until this passes.")
