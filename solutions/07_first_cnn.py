@@ -402,8 +402,8 @@ claim(
 )
 
 # %% [markdown]
-# The coarse network finds the run of the street and little else, and the fine one draws cars and
-# trees into it. The U-Net does much better in the same number of steps. A fully connected layer has
+# The coarse network finds the run of the street and a blur where the nearest car is, and the fine one
+# draws outlines and trees into it. The U-Net does much better in the same number of steps. A fully connected layer has
 # separate weights for every position, so it must learn "car on the left" and "car on the right"
 # separately, which takes far more pictures and steps. A convolution learns a car once. (This is a
 # small copy on a small data set. The paper's network has some 70 million parameters, and began
