@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from mdecourse.data import Dataset, Sample
+from mdecourse.data import Dataset, Sample, split_source
 from mdecourse.errors import UserError
-from mdecourse.geometry import Prediction, resize_depth, resize_image
+from mdecourse.geometry import Prediction, resize_depth, resize_predicted
 
 MAX_IMAGES = 200
 
@@ -33,12 +33,17 @@ class Blind:
             depth = depth.where(~depth.isnan(), stand_in)
         return cls(depth, frozenset(data.scenes()), data.source)
 
+    @property
+    def domain(self) -> str:
+        """The name of the data set that it was fitted to."""
+        return split_source(self.source)[0]
+
     def predict(self, batch: Sample | Tensor, domain: str | None = None) -> Prediction:
         """As `Model.predict`."""
         image = batch.image if isinstance(batch, Sample) else batch
-        depth = 1 / resize_image(1 / self.depth.to(image), image.shape[-2:])
-        at_home = domain == self.source.partition(":")[0]
+        depth = resize_predicted(self.depth.to(image), image.shape[-2:])
+        at_home = domain == self.domain
         return Prediction(depth.repeat(len(image), 1, 1, 1), "metric" if at_home else "relative")
 
     def __repr__(self) -> str:
-        return f"blind baseline of {self.source.partition(':')[0]}"
+        return f"blind baseline of {self.domain}"

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from mdecourse import world
-from mdecourse.data import Sample
+from mdecourse.data import Sample, split_source
 from mdecourse.errors import UserError
-from mdecourse.geometry import Kind, Prediction, resize_image
+from mdecourse.geometry import Kind, Prediction, resize_image, resize_predicted
 from mdecourse.methods import Recipe, Step
 
 T = TypeVar("T")
@@ -51,6 +51,11 @@ class Model:
         """Those that it has trained on."""
         return self.recipe.scenes
 
+    @property
+    def domain(self) -> str:
+        """The name of the data set that it was trained on."""
+        return split_source(self.settings.data)[0]
+
     @torch.no_grad()
     def predict(self, batch: Sample | Tensor, domain: str | None = None) -> Prediction:
         """Predict depth (B, 1, H, W) for a batch, or for images (B, 3, H, W), of any size.
@@ -85,9 +90,8 @@ class Model:
         kind: Kind = self.recipe.kind
         if kind == "affine-inverse":
             return Prediction(resize_image(values.to(image), batch.size), kind)
-        at_home = domain == self.settings.data.partition(":")[0]
-        depth = 1 / resize_image(1 / values.to(image), batch.size)
-        return Prediction(depth, kind if at_home else "relative")
+        depth = resize_predicted(values.to(image), batch.size)
+        return Prediction(depth, kind if domain == self.domain else "relative")
 
     @torch.no_grad()
     def inspect(self, quantity: Callable[[Step], T], batch: Sample) -> T:
@@ -98,4 +102,4 @@ class Model:
         blueprint = self.recipe.blueprint
         name = f"{blueprint.method} at {blueprint.size} size" if blueprint else "custom recipe"
         steps = self.step if self.finished else f"{self.step} of {self.settings.steps}"
-        return f"{name}, {steps} steps on {self.settings.data.partition(':')[0]}"
+        return f"{name}, {steps} steps on {self.domain}"

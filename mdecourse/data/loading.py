@@ -12,6 +12,12 @@ from mdecourse.metrics import PROTOCOLS
 DATASETS: dict[str, Callable[[Request], Dataset]] = {"streets": Streets, "kitti": Kitti}
 
 
+def split_source(source: str) -> tuple[str, str]:
+    """Split "kitti:FOLDER" into the data set's name and its folder, which may be empty."""
+    name, _, folder = source.partition(":")
+    return name, folder
+
+
 def load(
     name: str,
     folder: Path | str | None = None,
@@ -33,7 +39,7 @@ def load(
         resolution: (height, width); by default the files' own, or 64 x 192 for the streets.
         limit: Use only the first so many samples.
     """
-    name, _, named_folder = name.partition(":")
+    name, named_folder = split_source(name)
     folder = folder or named_folder
     if protocol is not None:
         choose(PROTOCOLS, protocol, "protocol")

@@ -49,7 +49,7 @@ class Streets(Dataset):
         seed, frame = self.items[index]
         middle = tuple(range(self.frames))
         left = _views(seed, self.resolution, middle, False)
-        target_from_world = geometry.invert_pose(left["pose"][frame])
+        world_from_target = left["pose"][frame]
         parts = {"image": left["image"][frame] / 255, "K": left["K"][frame].clone()}
         if "depth" in self.fields:
             parts["depth"] = left["depth"][frame].clone()
@@ -61,12 +61,12 @@ class Streets(Dataset):
             parts["neighbours"] = torch.stack([views["image"][t] for views, t in around]) / 255
             if "neighbour_from_target" in self.fields:
                 poses = torch.stack([views["pose"][t] for views, t in around])
-                parts["neighbour_from_target"] = geometry.invert_pose(target_from_world @ poses)
+                parts["neighbour_from_target"] = geometry.invert_pose(poses) @ world_from_target
         if "stereo" in self.fields:
             right = _views(seed, self.resolution, middle, True)
             parts["stereo"] = right["image"][frame] / 255
-            target_from_stereo = target_from_world @ right["pose"][frame]
-            parts["stereo_from_target"] = geometry.invert_pose(target_from_stereo)
+            stereo_from_world = geometry.invert_pose(right["pose"][frame])
+            parts["stereo_from_target"] = stereo_from_world @ world_from_target
         return Sample(**parts)
 
 

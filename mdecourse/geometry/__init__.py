@@ -18,7 +18,13 @@ from mdecourse.geometry.poses import (
     transform,
 )
 from mdecourse.geometry.projection import backproject, pixel_grid, project, reproject
-from mdecourse.geometry.resampling import resize_depth, resize_image, sample_at, warp
+from mdecourse.geometry.resampling import (
+    resize_depth,
+    resize_image,
+    resize_predicted,
+    sample_at,
+    warp,
+)
 
 __all__ = [
     "Kind",
@@ -39,6 +45,7 @@ __all__ = [
     "resize_depth",
     "resize_image",
     "resize_intrinsics",
+    "resize_predicted",
     "rotation_from_axis_angle",
     "sample_at",
     "transform",

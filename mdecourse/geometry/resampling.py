@@ -68,6 +68,11 @@ def resize_image(image: Tensor, size: Sequence[int]) -> Tensor:
     return flat.reshape(*image.shape[:-2], *size)
 
 
+def resize_predicted(depth: Tensor, size: Sequence[int]) -> Tensor:
+    """Resize depth (..., 1, H, W) that has no holes through its inverse, so planes stay flat."""
+    return depth if depth.shape[-2:] == tuple(size) else 1 / resize_image(1 / depth, size)
+
+
 def resize_depth(depth: Tensor, size: Sequence[int]) -> Tensor:
     """Resize measured depth (..., H, W) by nearest neighbour, so that holes never mix in."""
     rows, columns = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from torch import Tensor, nn
 
-from mdecourse.geometry import resize_image
+from mdecourse.geometry import resize_predicted
 from mdecourse.nets.blocks import merge_skip
 from mdecourse.nets.decoders import UNetDecoder
 from mdecourse.nets.encoders import ConvEncoder, Encoder
@@ -20,9 +20,8 @@ class DepthOutputs:
     features: list[Tensor]  # (B, C, h, w)
 
     def depth(self, size: Sequence[int], scale: int = 0) -> Tensor:
-        """One scale's depth at `size`. Its inverse is interpolated, which keeps planes flat."""
-        depth = self.scales[scale]
-        return depth if depth.shape[-2:] == tuple(size) else 1 / resize_image(1 / depth, size)
+        """One scale's depth at `size`."""
+        return resize_predicted(self.scales[scale], size)
 
 
 class DepthNetwork(nn.Module):
