@@ -9,7 +9,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from safetensors import SafetensorError
 from safetensors.torch import load as from_bytes
@@ -19,7 +19,9 @@ from torch import Tensor, tensor
 from mdecourse import methods
 from mdecourse.errors import UserError
 from mdecourse.files import PARTIAL, atomic
+from mdecourse.geometry import Kind
 from mdecourse.model import Model, Settings
+from mdecourse.nets.resizing import set_layer_widths
 
 FORMAT = 1
 CARD, WEIGHTS, HISTORY = "model.json", "model.safetensors", "history.csv"
@@ -85,6 +87,7 @@ def read_card(folder: Path) -> dict[str, Any]:
                 methods.Blueprint(**entries["recipe"]),
                 Settings(**entries["settings"]),
                 entries["scenes"],
+                get_args(Kind).index(entries["kind"]),
             )
     except (ValueError, KeyError, TypeError) as error:
         raise UserError(f"{folder / CARD} is damaged ({type(error).__name__}: {error}).") from None
@@ -134,6 +137,11 @@ def load(folder: Path | str, history: bool = True) -> Model:
         plan.method, plan.size, network=plan.network, pretrained=False, **plan.options
     )
     recipe.blueprint, recipe.scenes = plan, frozenset(entries["scenes"])
+    recipe.kind = entries["kind"]  # A student's is its teacher's.
+    try:
+        set_layer_widths(recipe.networks["depth"], plan.widths or {})
+    except (AttributeError, ValueError, TypeError, RuntimeError) as error:
+        raise UserError(f"The widths in {folder / CARD} are damaged ({error}).") from None
     settings = entries["settings"] | {"resolution": tuple(entries["settings"]["resolution"])}
     model = Model(recipe.eval(), Settings(**settings))
     restore(model, folder)

@@ -7,12 +7,15 @@ import shlex
 import sys
 import warnings
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from mdecourse.errors import UserError
+
+if TYPE_CHECKING:
+    from mdecourse.model import Model
 
 app = typer.Typer(
     help="Train, score and use the depth networks of the course.",
@@ -63,8 +66,6 @@ def train(
 ) -> None:
     """Train a method. Ctrl-C saves the run, and --resume goes on with it."""
     sides = _resolution(resolution)
-    import torch
-
     from mdecourse import training
     from mdecourse.methods import build_from_text, parse_options
 
@@ -82,15 +83,7 @@ def train(
         rate_factor=rate_factor,
         resume=resume,
     )
-    if os.environ.get("RANK", "0") == "0":  # Under torchrun, one process speaks for all.
-        if model.finished:
-            print(f"Saved in {out}: {model}.")
-        else:
-            print("To go on, repeat the command with --resume.", file=sys.stderr)
-    if torch.distributed.is_available() and torch.distributed.is_initialized():
-        torch.distributed.destroy_process_group()
-    if not model.finished:
-        raise typer.Exit(130)
+    _report(model, out)
 
 
 @app.command()
@@ -103,7 +96,7 @@ def evaluate(
         Option(help="none, median, scale-shift or inverse-scale-shift. By default, as is usual."),
     ] = None,
     split: Annotated[str, Option(help="test, val, or a subset such as night.")] = "test",
-    region: Annotated[str | None, Option(help="Score only edges, or what is moving.")] = None,
+    region: Annotated[str | None, Option(help="Score only edges, far or moving.")] = None,
     motion: Annotated[bool, Option("--motion", help="Score the camera's path, not depth.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -170,6 +163,48 @@ def predict(
 
 
 @app.command()
+def distil(
+    teacher: Annotated[Path, Argument(help="A run folder.")],
+    out: Annotated[Path, Option(help="A new folder for the student's run.")],
+    keep: Annotated[
+        float | None, Option(help="The student is the teacher, pruned to this share of channels.")
+    ] = None,
+    student: Annotated[str | None, Option(help="Or this method's network, from scratch.")] = None,
+    data: Annotated[str | None, Option(help=f"{DATA} By default the teacher's.")] = None,
+    labels: Annotated[float, Option(help="The weight of true depth, from 0 to 1.")] = 0,
+    steps: Annotated[int | None, Option(help="By default the common budget.")] = None,
+    batch: Annotated[int | None, Option(help="By default the method's own.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with the run in --out.")] = False,
+    seed: int = 0,
+) -> None:
+    """Train a smaller network to give a trained one's depth."""
+    if (keep is None) == (student is None):
+        raise UserError("Give either --keep SHARE or --student METHOD.")
+    from mdecourse import checkpoints, deployment
+
+    model = checkpoints.load(teacher, history=False)
+    start = student if keep is None else deployment.prune(model, keep)
+    settings: dict[str, Any] = {"steps": steps, "batch": batch, "resume": resume, "seed": seed}
+    _report(deployment.distil(model, start or "", data, labels=labels, out=out, **settings), out)
+
+
+@app.command()
+def export(
+    model: Annotated[Path, Argument(help="A run folder.")],
+    out: Annotated[Path, Option(help="A new file, such as depth.onnx.")],
+    resolution: Annotated[
+        str | None, Option(help="HEIGHTxWIDTH for the network. By default that of its training.")
+    ] = None,
+) -> None:
+    """Write a model as an ONNX file that takes pictures of any size."""
+    sides = _resolution(resolution)
+    from mdecourse import checkpoints, deployment
+
+    error = deployment.export(checkpoints.load(model, history=False), out, sides)
+    print(f"Wrote {out}. Its depth differs from PyTorch's by a share of at most {error:.0e}.")
+
+
+@app.command()
 def download(
     name: Annotated[str | None, Argument(help="Such as kitti. Leave it out to see all.")] = None,
     to: Annotated[Path, Option(help="Each data set gets a folder in this one.")] = Path("datasets"),
@@ -205,6 +240,21 @@ def build(
         else:
             builder.build(source, execute)
         print(f"{source.stem}: {'current' if check else 'built'}")
+
+
+def _report(model: "Model", out: Path) -> None:
+    """End a command that has trained."""
+    import torch
+
+    if os.environ.get("RANK", "0") == "0":  # Under torchrun, one process speaks for all.
+        if model.finished:
+            print(f"Saved in {out}: {model}.")
+        else:
+            print("To go on, repeat the command with --resume.", file=sys.stderr)
+    if torch.distributed.is_available() and torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
+    if not model.finished:
+        raise typer.Exit(130)
 
 
 def _resolution(text: str | None) -> tuple[int, int] | None:

@@ -18,9 +18,11 @@ from mdecourse.geometry import Prediction
 from mdecourse.metrics.scoring import EmptyRegion, NothingToScore
 from mdecourse.model import Model
 
+FAR = 30  # metres
 # Parts of the picture that can be scored alone: the field that each needs, and its mask.
 REGIONS: dict[str, tuple[str, Callable[[Sample], Tensor]]] = {
     "edges": ("depth", lambda sample: metrics.depth_edges(sample.depth)),
+    "far": ("depth", lambda sample: sample.depth > FAR),
     "moving": ("moving", lambda sample: sample.moving),
 }
 
@@ -63,7 +65,7 @@ def evaluate(
         protocol: By default the data set's own.
         align: By default what the protocol, or else the prediction's kind, calls for.
         split: Of a data set given by name. Choose settings on "val", and report "test".
-        region: Score only the "edges" of depth, or what is "moving". Its pixels are pooled.
+        region: Score only the "edges" of depth, or what is "far" or "moving". Pixels are pooled.
     """
     if protocol is not None:  # Before the model is opened, which may take a while.
         choose(metrics.PROTOCOLS, protocol, "protocol")

@@ -98,6 +98,6 @@ class Model:
 
     def __repr__(self) -> str:
         blueprint = self.recipe.blueprint
-        name = f"{blueprint.method} at {blueprint.size} size" if blueprint else "custom recipe"
+        name = blueprint.describe() if blueprint else "custom recipe"
         steps = self.step if self.finished else f"{self.step} of {self.settings.steps}"
         return f"{name}, {steps} steps on {self.domain}"

@@ -16,7 +16,7 @@ LAYERS = [
     "world weather metrics",
     "data nets losses classic",
     "methods",
-    "model blind checkpoints training evaluation odometry prediction comparison",
+    "model blind checkpoints training evaluation odometry prediction comparison deployment probes",
     "viz",
     "course cli __main__ __init__",
 ]

@@ -28,7 +28,7 @@ ranked. The base recipes, `unet` and `monodepth2`, have three seeds, and show th
 | Of blind | Abs Rel over that of the baseline that ignores the image, under the same alignment |
 | Of base | Abs Rel over that of the base recipe, under the same alignment. Where both share a \
 table, *level* means that the gap is no larger than the range of the base's seeds. |
-| Edges, Moving | Abs Rel on [those pixels](protocols.md#regions) alone |
+| Edges, Far, Moving | Abs Rel on [those pixels](protocols.md#regions) alone |
 | Scale | The median of truth over prediction, before any alignment |
 | Parameters, Multiply-adds, ms | Of the depth network, for one picture on the CPU in float32 |
 """

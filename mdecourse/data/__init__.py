@@ -3,6 +3,7 @@
 from mdecourse.data.clouds import write_cloud
 from mdecourse.data.dataset import Dataset
 from mdecourse.data.depth_maps import read_depth, write_depth
+from mdecourse.data.held import Held
 from mdecourse.data.images import read_focal, read_image
 from mdecourse.data.loading import DATASETS, load, resolution_for
 from mdecourse.data.motorcycle import motorcycle
@@ -12,6 +13,7 @@ from mdecourse.data.sources import domain_of
 __all__ = [
     "DATASETS",
     "Dataset",
+    "Held",
     "Sample",
     "domain_of",
     "load",

@@ -42,6 +42,13 @@ def camera_height(points: Tensor, normals: Tensor, tilt: float) -> Tensor:
 
 
 @full_precision
+def height_above_ground(depth: Tensor, K: Tensor, tilt: float) -> Tensor:
+    """`camera_height` (B,), from depth (B, 1, H, W) that may have holes."""
+    points = backproject(depth.where(depth > 0, torch.nan), K)
+    return camera_height(points, surface_normals(points, max(depth.shape[2] // 32, 1)), tilt)
+
+
+@full_precision
 def ground_scale(depth: Tensor, K: Tensor, height: Tensor | float, tilt: float = 10) -> Tensor:
     """The factors (B, 1, 1, 1) that turn relative depth into metres (Xue and colleagues, 2020).
 
@@ -53,8 +60,7 @@ def ground_scale(depth: Tensor, K: Tensor, height: Tensor | float, tilt: float =
     """
     if not ((height := torch.as_tensor(height).to(depth)) > 0).all():
         raise UserError("The camera's height must be above 0, in metres.")
-    points = backproject(depth.where(depth > 0, torch.nan), K)
-    measured = camera_height(points, surface_normals(points, max(depth.shape[2] // 32, 1)), tilt)
+    measured = height_above_ground(depth, K, tilt)
     if measured.isnan().any():
         raise UserError(
             f"Image {int(measured.isnan().nonzero()[0])} shows no ground within {tilt:g} degrees "

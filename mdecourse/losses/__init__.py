@@ -14,9 +14,18 @@ from mdecourse.losses.structure import (
     gradient_matching,
     log_gradient_matching,
     masked_mean,
+    meter_loss,
     normals_loss,
 )
-from mdecourse.losses.supervised import berhu, l1, l2, log_l1, scale_invariant
+from mdecourse.losses.supervised import (
+    berhu,
+    distillation_loss,
+    l1,
+    l2,
+    log_l1,
+    scale_invariant,
+    silog_loss,
+)
 
 __all__ = [
     "auto_mask",
@@ -25,6 +34,7 @@ __all__ = [
     "deception_loss",
     "densedepth_loss",
     "depth_inconsistency",
+    "distillation_loss",
     "edge_aware_smoothness",
     "explainability_loss",
     "field_likelihood",
@@ -38,6 +48,7 @@ __all__ = [
     "log_gradient_matching",
     "log_l1",
     "masked_mean",
+    "meter_loss",
     "minimum_reprojection",
     "normals_loss",
     "ordinal_loss",
@@ -46,6 +57,7 @@ __all__ = [
     "round_trip",
     "scale_invariant",
     "second_order_smoothness",
+    "silog_loss",
     "size_prior",
     "ssim_error",
 ]

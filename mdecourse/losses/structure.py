@@ -38,6 +38,34 @@ def densedepth_loss(prediction: Tensor, truth: Tensor, far: float = 80) -> Tenso
     return masked_mean(pointwise, known) + gradient_matching(guess - true, known, 1)
 
 
+@full_precision
+def meter_loss(prediction: Tensor, truth: Tensor, far: float = 80) -> Tensor:
+    """METER's, on depth (B, 1, H, W) in metres: L1 + 0.5 slopes' L1 + normals' angle + 1 - SSIM.
+
+    Slopes are Sobel's. They, and SSIM on depth / `far`, count where 3 x 3 pixels are all known.
+    """
+    known = truth > 0
+    truth, whole = (
+        truth.where(known, prediction.detach()),
+        F.max_pool2d(1 - known.float(), 3, 1) < 1,
+    )
+
+    def slopes(depth: Tensor) -> Tensor:
+        across, down = depth[..., 2:] - depth[..., :-2], depth[..., 2:, :] - depth[..., :-2, :]
+        across = across[..., 2:, :] + 2 * across[..., 1:-1, :] + across[..., :-2, :]
+        return torch.cat([across, down[..., 2:] + 2 * down[..., 1:-1] + down[..., :-2]], dim=1)
+
+    ours, true = slopes(prediction), slopes(truth)
+
+    def dot(a: Tensor, b: Tensor) -> Tensor:  # Of the normals (-across, -down, 1).
+        return 1 + (a * b).sum(1, keepdim=True)
+
+    cosine = dot(ours, true) * (dot(ours, ours) * dot(true, true)).rsqrt()
+    structure = 2 * ssim_error(prediction / far, truth / far)[..., 1:-1, 1:-1]
+    shape = 0.5 * (ours - true).abs().sum(1, keepdim=True) + (1 - cosine) + structure
+    return masked_mean((prediction - truth).abs(), known) + masked_mean(shape, whole)
+
+
 def normals_loss(vectors: Tensor, truth: Tensor) -> Tensor:
     """The mean of 1 - cos(angle) between (B, 3, H, W) and true unit normals; 0 is unknown."""
     cosine = (F.normalize(vectors, dim=1) * truth).sum(1)

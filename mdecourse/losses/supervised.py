@@ -69,3 +69,31 @@ def berhu(prediction: Tensor, truth: Tensor) -> Tensor:
     c = (0.2 * error.max().detach()).clamp(min=1e-6)  # A perfect prediction would divide by 0.
     loss = error.where(error <= c, (error.square() + c.square()) / (2 * c))
     return loss.sum() / known.sum().clamp(min=1)
+
+
+def silog_loss(prediction: Tensor, truth: Tensor) -> Tensor:
+    """sqrt(mean(g^2) - 0.85 mean(g)^2) over all the batch's known pixels (B, 1, H, W).
+
+    Most supervised transformers train on ten times this.
+    """
+    pooled = scale_invariant(prediction.reshape(1, -1), truth.reshape(1, -1), forgive=0.85)
+    return pooled.clamp(min=1e-12).sqrt()  # The root's slope is infinite at 0.
+
+
+def distillation_loss(student: Tensor, teacher: Tensor, truth: Tensor, labels: float) -> Tensor:
+    """The mean over *all* pixels of |ln student - target|.
+
+    Where the truth is known, the target is (1 - labels) ln teacher + labels ln truth. In its holes
+    it is ln teacher. No gradient flows to the teacher.
+
+    Args:
+        student, teacher: (B, 1, H, W) positive depth.
+        truth: (B, 1, H, W) depth; 0 where unknown.
+        labels: From 0 to 1.
+
+    Returns:
+        A scalar tensor.
+    """
+    teacher = teacher.detach()
+    target = (1 - labels) * teacher.log() + labels * truth.where(truth > 0, teacher).log()
+    return (student.log() - target).abs().mean()

@@ -3,12 +3,15 @@
 from mdecourse.methods import (  # noqa: F401 (importing them registers their methods)
     backbones,
     egomotion,
+    hybrids,
+    light,
     moving,
     signals,
     stereo,
     supervised,
     synthesis,
     terms,
+    transformers,
     video,
 )
 from mdecourse.methods.optimisers import Muon

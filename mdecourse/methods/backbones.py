@@ -3,23 +3,18 @@
 from collections.abc import Callable
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from mdecourse import losses, nets
 from mdecourse.errors import require_between
 from mdecourse.geometry import resize_depth, resize_image
-from mdecourse.methods.budgets import LABELS
-from mdecourse.methods.recipe import Budget, Phase, Recipe
+from mdecourse.methods.budgets import LABELS, by_adam
+from mdecourse.methods.recipe import Budget, Recipe
 from mdecourse.methods.registry import method
-from mdecourse.methods.step import Step, Term
-from mdecourse.methods.supervised import Loss, chosen_loss
-from mdecourse.methods.terms import predicted, supervised
+from mdecourse.methods.step import Step
+from mdecourse.methods.supervised import Loss, from_labels
+from mdecourse.methods.terms import predicted
 from mdecourse.nets.depth import DECODER_WIDTHS, ENCODER_WIDTHS
-
-
-def _by_adam(network: nn.Module, term: Term, rate: float, budget: Budget) -> Recipe:
-    phase = Phase("labels", {"depth": rate}, {"depth": (1, term)})
-    return Recipe({"depth": network}, [phase], {"depth"}, "metric", budget)
 
 
 @method("fcrn", "08", "published", "Laina, Rupprecht, Belagiannis, Tombari and Navab, 3DV 2016")
@@ -34,7 +29,7 @@ def fcrn(size: str, pretrained: bool, loss: Loss | str = "berhu") -> Recipe:
     `unet,loss=berhu` shows. The rest comes with the decoder, which has no skip connections and is
     worst at edges: at this size, a map of 4 x 12 cells must carry every outline.
     """
-    paper, term = size == "paper", supervised(chosen_loss(loss))
+    paper = size == "paper"
     encoder = (
         nets.TimmEncoder("resnet50.a1_in1k", pretrained)
         if paper
@@ -43,9 +38,8 @@ def fcrn(size: str, pretrained: bool, loss: Loss | str = "berhu") -> Recipe:
     widths = (1024, 512, 256, 128, 64) if paper else (64, 32, 16, 8)
     decoder = nets.UpProjectionDecoder(encoder.channels, widths)
     network = nets.EncoderDecoder(encoder, decoder, [nets.small_head(widths[-1], 2 - paper)])
-    if paper:
-        return _by_adam(network, term, 1e-4, Budget(100_000, 16, (228, 304)))
-    return LABELS.recipe({"depth": network}, {"depth": (1, term)}, {"depth"}, "metric")
+    regime = by_adam(1e-4, Budget(100_000, 16, (228, 304))) if paper else LABELS
+    return from_labels(network, loss, regime)
 
 
 @method("densedepth", "08", "published", "Alhashim and Wonka, arXiv 1812.11941, 2018")
@@ -65,10 +59,10 @@ def densedepth(size: str, pretrained: bool, loss: Loss | str = "densedepth") -> 
     )
     decoder = nets.DenseDepthDecoder(encoder.channels, 1664 if paper else 96)
     head = nets.small_head(decoder.channels[0], 2 - paper)
-    network, term = nets.EncoderDecoder(encoder, decoder, [head]), supervised(chosen_loss(loss))
+    network = nets.EncoderDecoder(encoder, decoder, [head])
     if paper:
-        return _by_adam(network, term, 1e-4, Budget(20 * 50_000 // 8, 8, (480, 640)))
-    return _by_adam(network, term, 2e-3, LABELS.budget)
+        return from_labels(network, loss, by_adam(1e-4, Budget(20 * 50_000 // 8, 8, (480, 640))))
+    return from_labels(network, loss, by_adam(2e-3, LABELS.budget))
 
 
 @method("dorn", "08", "published", "Fu, Gong, Wang, Batmanghelich and Tao, CVPR 2018")
@@ -101,8 +95,9 @@ def dorn(
     if paper:
         trunk = nets.TimmEncoder("resnet101s.gluon_in1k", pretrained, output_stride=8)
         scene = nets.SceneModule(2048, 512, 2048, (6, 12, 18), grid=(4, 5), dropout=0.5)
-        network = nets.OrdinalNetwork(trunk, scene, None, cuts)
-        return _by_adam(network, ordinal, 1e-4, Budget(300_000, 3, (385, 513)))
+        networks = {"depth": nets.OrdinalNetwork(trunk, scene, None, cuts)}
+        regime = by_adam(1e-4, Budget(300_000, 3, (385, 513)))
+        return regime.recipe(networks, {"depth": (1, ordinal)}, {"depth"}, "metric")
     encoder, width = nets.ConvEncoder(ENCODER_WIDTHS), ENCODER_WIDTHS[-1]
     scene = nets.SceneModule(width, 24, width, (1, 2, 3), grid=(1, 3), dropout=0)
     decoder = nets.UNetDecoder(encoder.channels, DECODER_WIDTHS)

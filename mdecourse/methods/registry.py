@@ -2,11 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from mdecourse.errors import UserError, choose, require_between
-from mdecourse.methods.recipe import Recipe
+from mdecourse.methods.recipe import Phase, Recipe
 from mdecourse.randomness import seeded
 
 Maker = TypeVar("Maker", bound=Callable[..., Recipe])
@@ -24,6 +24,16 @@ class Blueprint:
     options: dict[str, Any] = field(default_factory=dict)
     # Options that were Python objects, such as a learner's own loss. Only their names are kept.
     replaced: dict[str, str] = field(default_factory=dict)
+    widths: dict[str, list[int]] | None = None  # Of the depth network's layers, once pruned.
+
+    def describe(self) -> str:
+        """In a few words, such as "unet at class size"."""
+        name = self.network or self.method
+        if "teacher" in self.replaced:
+            name = f"distilled {name}"
+        elif name != self.method:
+            name = f"{self.method} with the network of {name}"
+        return f"{'pruned ' * bool(self.widths)}{name} at {self.size} size"
 
 
 @dataclass(frozen=True)
@@ -70,7 +80,7 @@ def build(
     Args:
         name: A key of `METHODS`.
         size: "class" or, for a published method, "paper".
-        network: Use the depth network of this other method.
+        network: Use the depth network of this other method, at no more than that one's rate.
         pretrained: Whether an encoder that the method pretrains downloads its weights.
         seed: Decides the random weights.
         options: Passed to the method's maker, such as `loss=berhu`.
@@ -90,6 +100,8 @@ def build(
     if network is not None and network != name:
         donor = build(network, size, pretrained=pretrained, seed=seed)
         recipe.networks["depth"], recipe.inputs = donor.networks["depth"], donor.inputs
+        limit = max(rate for phase in donor.phases for rate in phase.learn.values())
+        recipe.phases = [_no_faster(phase, limit) for phase in recipe.phases]
     plain = {k: v for k, v in options.items() if isinstance(v, str | int | float | None)}
     replaced = {
         key: getattr(value, "__name__", type(value).__name__)
@@ -98,6 +110,12 @@ def build(
     }
     recipe.blueprint = Blueprint(name, size, network, pretrained, plain, replaced)
     return recipe
+
+
+def _no_faster(phase: Phase, limit: float) -> Phase:
+    """A borrowed depth network may not stand a higher rate than its own method gives it."""
+    rates = {k: min(rate, limit) if k == "depth" else rate for k, rate in phase.learn.items()}
+    return replace(phase, learn=rates)
 
 
 def parse_options(texts: Iterable[str]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from mdecourse.geometry import invert_pose, resize_predicted
 from mdecourse.methods.budgets import VIEWS
 from mdecourse.methods.recipe import Recipe
 from mdecourse.methods.registry import method
-from mdecourse.methods.step import Step, shared
+from mdecourse.methods.step import Step, Term, shared
 from mdecourse.methods.synthesis import Judge, Sources, rebuild, reprojection, stereo
 from mdecourse.methods.terms import SMOOTH, predicted, supervised
 
@@ -56,6 +56,37 @@ def right_depth(step: Step) -> Tensor:
     return resize_predicted(predicted(step).extra("right"), step.batch.size)
 
 
+def both_views(
+    consistency: float,
+    disagreement: Callable[[Tensor, Tensor], Tensor] = losses.left_right_error,
+    judge: Judge = JUDGE,
+) -> dict[str, tuple[float, Term]]:
+    """Monodepth's terms, for a network that also predicts the "right" view's depth."""
+
+    def right_view(step: Step) -> Tensor:
+        batch = step.batch
+        left = Sources(batch.image[:, None], invert_pose(batch.stereo_from_target)[:, None])
+        return judge(step, Sample(batch.stereo, K=batch.K), left, [right_depth(step)])
+
+    def left_right(step: Step) -> Tensor:
+        depths = predicted(step).depth(step.batch.size), right_depth(step)
+        left, right = (pixel_metres(step.batch) / depth for depth in depths)
+        # In a mirror, the right view is a left view.
+        errors = disagreement(left, right) + disagreement(right.flip(-1), left.flip(-1))
+        return errors.mean() / step.batch.size[1]
+
+    def right_smoothness(step: Step) -> Tensor:
+        return losses.edge_aware_smoothness(1 / right_depth(step), step.batch.stereo)
+
+    return {
+        "photometric": (1, reprojection(stereo, judge)),
+        "right": (1, right_view),
+        "consistency": (consistency, left_right),
+        "right_smoothness": (1e-3, right_smoothness),
+        **SMOOTH,
+    }
+
+
 @method("monodepth", "09", "idea", "Godard, Mac Aodha and Brostow, CVPR 2017")
 def monodepth(
     size: str,
@@ -69,29 +100,7 @@ def monodepth(
     predicts log depth. `consistency` weighs the left-right term, in widths of the image. There is
     no colour jitter, and no blending with the mirrored prediction afterwards.
     """
-
-    def right_view(step: Step) -> Tensor:
-        batch = step.batch
-        left = Sources(batch.image[:, None], invert_pose(batch.stereo_from_target)[:, None])
-        return JUDGE(step, Sample(batch.stereo, K=batch.K), left, [right_depth(step)])
-
-    def left_right(step: Step) -> Tensor:
-        depths = predicted(step).depth(step.batch.size), right_depth(step)
-        left, right = (pixel_metres(step.batch) / depth for depth in depths)
-        # In a mirror, the right view is a left view.
-        errors = disagreement(left, right) + disagreement(right.flip(-1), left.flip(-1))
-        return errors.mean() / step.batch.size[1]
-
-    def right_smoothness(step: Step) -> Tensor:
-        return losses.edge_aware_smoothness(1 / right_depth(step), step.batch.stereo)
-
-    terms = {
-        "photometric": (1, reprojection(stereo, JUDGE)),
-        "right": (1, right_view),
-        "consistency": (consistency, left_right),
-        "right_smoothness": (1e-3, right_smoothness),
-        **SMOOTH,
-    }
+    terms = both_views(consistency, disagreement)
     network = nets.small_unet(extras={"right": nets.small_head(nets.depth.DECODER_WIDTHS[-1])})
     return VIEWS.recipe({"depth": network}, terms, {"stereo"}, "metric", augment=left_views)
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from torch import Tensor
+from torch import Tensor, nn
 
 from mdecourse import losses, nets
 from mdecourse.data.augment import flip_and_zoom
 from mdecourse.errors import choose
-from mdecourse.methods.budgets import LABELS
+from mdecourse.methods.budgets import LABELS, Regime
 from mdecourse.methods.optimisers import Muon
 from mdecourse.methods.recipe import Budget, Phase, Recipe
 from mdecourse.methods.registry import method
@@ -22,12 +22,20 @@ LOSSES: dict[str, Loss] = {
     "scale-invariant": losses.scale_invariant,
     "berhu": losses.berhu,
     "densedepth": losses.densedepth_loss,
+    "silog": losses.silog_loss,
+    "meter": losses.meter_loss,
 }
 
 
 def chosen_loss(loss: Loss | str) -> Loss:
     """A loss, or the one of this name."""
     return choose(LOSSES, loss, "loss") if isinstance(loss, str) else loss
+
+
+def from_labels(network: nn.Module, loss: Loss | str, regime: Regime = LABELS) -> Recipe:
+    """The recipe of a depth network that learns metres from one loss against true depth."""
+    terms = {"depth": (1, supervised(chosen_loss(loss)))}
+    return regime.recipe({"depth": network}, terms, {"depth"}, "metric")
 
 
 @method("unet", "07", "idea", "Ronneberger, Fischer and Brox, MICCAI 2015")

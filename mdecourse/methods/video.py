@@ -1,6 +1,7 @@
 """Methods that learn depth and the camera's motion together, from video (lesson 10)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Literal
 
 from torch import Tensor, nn
 
@@ -9,10 +10,11 @@ from mdecourse.data.augment import colour_jitter
 from mdecourse.errors import UserError, choose
 from mdecourse.geometry import Kind, invert_pose
 from mdecourse.methods import synthesis
-from mdecourse.methods.budgets import VIEWS
+from mdecourse.methods.budgets import VIEWS, Regime, by_adam
 from mdecourse.methods.recipe import Budget, Phase, Recipe
 from mdecourse.methods.registry import method
-from mdecourse.methods.terms import smoothness
+from mdecourse.methods.terms import SMOOTH, smoothness
+from mdecourse.nets.heads import DepthHead
 
 RESNET = "resnet18.a1_in1k"
 
@@ -97,7 +99,7 @@ def monodepth2(
         return VIEWS.recipe(networks, terms, needs, kind)
     rates = dict.fromkeys(networks, 1e-4)
     phase = Phase(sources, rates, terms, schedule=lambda progress: 1 if progress < 0.75 else 0.1)
-    budget = Budget(steps=20 * 39_810 // 12, batch=12, resolution=(192, 640))
+    budget = kitti_epochs(20).budget
     return Recipe(networks, [phase], needs, kind, budget, appearance=colour_jitter, compiles=True)
 
 
@@ -115,3 +117,26 @@ def _resnet_unet(pretrained: bool, kind: Kind, scales: int) -> nets.EncoderDecod
 
 def _resnet_pose(pretrained: bool) -> nets.PoseNetwork:
     return nets.PoseNetwork(nets.TimmEncoder(RESNET, pretrained, frames=2), width=256, blocks=2)
+
+
+def from_video(network: nn.Module, paper: Regime | None = None, pretrained: bool = False) -> Recipe:
+    """Monodepth2's loss and pose network around a depth network: at class size, or as a `paper`."""
+    judge = synthesis.FULL if paper else synthesis.QUICK
+    terms = {"photometric": (1, synthesis.reprojection(synthesis.video(), judge)), **SMOOTH}
+    if paper is None:
+        networks = {"depth": network, "pose": nets.small_pose_network()}
+        return VIEWS.recipe(networks, terms, {"neighbours"}, "relative")
+    networks = {"depth": network, "pose": _resnet_pose(pretrained)}
+    return paper.recipe(networks, terms, {"neighbours"}, "relative", appearance=colour_jitter)
+
+
+def kitti_epochs(epochs: int) -> Regime:
+    """Monodepth2's rate, batch and picture size, for so many passes over KITTI's triplets."""
+    return by_adam(1e-4, Budget(epochs * 39_810 // 12, 12, (192, 640)), "video")
+
+
+def heads_for(
+    widths: Sequence[int], upscale: int = 1, kernel: Literal[1, 3] = 3
+) -> list[DepthHead]:
+    """Monodepth2's heads, from 0.1 to 100 units of depth."""
+    return [nets.InverseDepthHead(width, 0.1, 100, upscale, kernel) for width in widths]

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import Tensor, nn
 
-from mdecourse.geometry import resize_image
+from mdecourse.nets.blocks import merge_smoothly
 from mdecourse.nets.encoders import TimmEncoder
 
 
@@ -28,15 +27,18 @@ class DenseNetEncoder(TimmEncoder):
 
 
 class DenseDepthDecoder(nn.Module):
-    """Enlarge bilinearly, join a skip, and convolve twice. Each climb halves the `width`."""
+    """Enlarge bilinearly, join a skip, and convolve twice. Each climb halves the `width`.
 
-    def __init__(self, encoder_channels: Sequence[int], width: int) -> None:
+    The last one gives `last` channels instead, if that is set.
+    """
+
+    def __init__(self, encoder_channels: Sequence[int], width: int, last: int = 0) -> None:
         super().__init__()
         deepest, *skips = reversed(encoder_channels)
         self.first, self.climbs = nn.Conv2d(deepest, width, 1), nn.ModuleList()
         self.channels: list[int] = []
-        for skip in skips:
-            wide, width = width + skip, width // 2
+        for number, skip in enumerate(skips, 1):
+            wide, width = width + skip, last if last and number == len(skips) else width // 2
             layers = [nn.Conv2d(wide, width, 3, padding=1), nn.LeakyReLU(0.2)]
             layers += [nn.Conv2d(width, width, 3, padding=1), nn.LeakyReLU(0.2)]
             self.climbs.append(nn.Sequential(*layers))
@@ -45,6 +47,5 @@ class DenseDepthDecoder(nn.Module):
     def forward(self, maps: list[Tensor], size: Sequence[int]) -> list[Tensor]:
         decoded = [self.first(maps[-1])]
         for climb, skip in zip(self.climbs, reversed(maps[:-1]), strict=True):
-            enlarged = resize_image(decoded[-1], skip.shape[-2:])
-            decoded.append(climb(torch.cat([enlarged, skip], dim=1)))
+            decoded.append(climb(merge_smoothly(decoded[-1], skip)))
         return decoded[:0:-1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from torch import Tensor, nn
 
@@ -85,13 +86,19 @@ class EncoderDecoder(DepthNetwork):
         return DepthOutputs(scales, features, extras)
 
     def first_guess(self) -> Tensor:
-        head = next(head for head in self.heads if isinstance(head, DepthHead))
-        return head.depth_from_sigmoid(head.limits.new_tensor(0.5))
+        return next(head for head in self.heads if isinstance(head, DepthHead)).first_guess()
 
 
-def small_head(channels: int, upscale: int = 2) -> LogDepthHead:
+def small_head(channels: int, upscale: int = 2, kernel: Literal[1, 3] = 3) -> LogDepthHead:
     """The class-size head, for depths from 0.5 to 200 m."""
-    return LogDepthHead(channels, 0.5, 200, upscale)
+    return LogDepthHead(channels, 0.5, 200, upscale, kernel)
+
+
+def with_head(
+    encoder: Encoder, decoder: Any, upscale: int = 2, kernel: Literal[1, 3] = 3
+) -> EncoderDecoder:
+    """Finish an encoder and a decoder with one `small_head`."""
+    return EncoderDecoder(encoder, decoder, [small_head(decoder.channels[0], upscale, kernel)])
 
 
 def small_unet(

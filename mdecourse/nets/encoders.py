@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from mdecourse.errors import UserError
-from mdecourse.nets.blocks import add_coordinates, conv_block, normalise
+from mdecourse.nets.blocks import conv_block, prepare
 
 
 class Encoder(nn.Module):
@@ -17,25 +17,35 @@ class Encoder(nn.Module):
     channels: list[int]
 
 
-class ConvEncoder(Encoder):
+class Stages(Encoder):
+    """Stages in a row, each of which gives one map. `coordinates` adds two input channels."""
+
+    def __init__(
+        self, stages: Sequence[nn.Module], channels: Sequence[int], coordinates: bool = True
+    ) -> None:
+        super().__init__()
+        self.stages, self.channels = nn.ModuleList(stages), list(channels)
+        self.coordinates = coordinates
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        maps = [prepare(images, self.coordinates)]
+        for stage in self.stages:
+            maps.append(stage(maps[-1]))
+        return maps[1:]
+
+
+class ConvEncoder(Stages):
     """Stages that each halve the resolution. It takes `frames` pictures stacked as channels."""
 
     def __init__(
         self, widths: Sequence[int], frames: int = 1, blocks: int = 2, first_stride: int = 2
     ) -> None:
-        super().__init__()
-        self.channels = list(widths)
         # The first stage has the most pixels and the least to work out, so it gets one block.
-        self.stages = nn.ModuleList([conv_block(3 * frames + 2, widths[0], first_stride)])
+        stages = [conv_block(3 * frames + 2, widths[0], first_stride)]
         for before, width in pairwise(widths):
             more = [conv_block(width, width) for _ in range(blocks - 1)]
-            self.stages.append(nn.Sequential(conv_block(before, width, stride=2), *more))
-
-    def forward(self, images: Tensor) -> list[Tensor]:
-        maps = [add_coordinates(normalise(images)).contiguous(memory_format=torch.channels_last)]
-        for stage in self.stages:
-            maps.append(stage(maps[-1]))
-        return maps[1:]
+            stages.append(nn.Sequential(conv_block(before, width, stride=2), *more))
+        super().__init__(stages, widths)
 
 
 class TimmEncoder(Encoder):

@@ -1,5 +1,7 @@
 """Heads turn features into positive depth, always in float32 or better."""
 
+from typing import Literal
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -16,16 +18,25 @@ class DepthHead(nn.Module):
 
     limits: Tensor
 
-    def __init__(self, channels: int, near: float, far: float, upscale: int = 1) -> None:
+    def __init__(
+        self, channels: int, near: float, far: float, upscale: int = 1, kernel: Literal[1, 3] = 3
+    ) -> None:
         super().__init__()
         self.upscale = upscale
-        self.convolution = MirroredConv(channels, upscale**2)
+        outputs = upscale**2
+        self.convolution = (
+            MirroredConv(channels, outputs) if kernel == 3 else nn.Conv2d(channels, outputs, 1)
+        )
         # A buffer is saved with the weights, which mean nothing under other limits.
         self.register_buffer("limits", torch.tensor([near, far], dtype=torch.float32))
 
     def depth_from_sigmoid(self, sigmoid: Tensor) -> Tensor:
         """Map 0 to the far limit and 1 to the near one."""
         raise NotImplementedError
+
+    def first_guess(self) -> Tensor:
+        """About the depth that it predicts before training."""
+        return self.depth_from_sigmoid(self.limits.new_tensor(0.5))
 
     @full_precision
     def forward(self, features: Tensor) -> Tensor:

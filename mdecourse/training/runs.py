@@ -148,8 +148,7 @@ def _settle(
     )
     if steps < 1 or batch < 1:
         raise UserError(f"steps and batch must be at least 1; got {steps} and {batch}.")
-    if min(height, width) < SIDES[0] or max(height, width) > SIDES[1]:
-        raise UserError(f"Each side must be {SIDES[0]} to {SIDES[1]} pixels; got {height}x{width}.")
+    require_sides(height, width)
     if batch * height * width > MAX_BATCH_PIXELS:
         raise UserError(
             f"A batch may hold {MAX_BATCH_PIXELS:,} pixels. Lower it or the resolution."
@@ -166,6 +165,12 @@ def _settle(
     return data, Settings(
         data.source, len(data), (height, width), steps, batch, seed, precision, rate_factor
     )
+
+
+def require_sides(height: int, width: int) -> None:
+    """Refuse a resolution that is too small for the networks, or absurdly large."""
+    if min(height, width) < SIDES[0] or max(height, width) > SIDES[1]:
+        raise UserError(f"Each side must be {SIDES[0]} to {SIDES[1]} pixels; got {height}x{width}.")
 
 
 def _inherit(recipe: Recipe, parent: Recipe) -> None:

@@ -1,0 +1,8 @@
+"""Making a trained network small, and taking it out of PyTorch. See `docs/deployment.md`."""
+
+from mdecourse.deployment.distillation import distil
+from mdecourse.deployment.exporting import export, open_exported
+from mdecourse.deployment.extras import missing_packages
+from mdecourse.deployment.pruning import prune
+
+__all__ = ["distil", "export", "missing_packages", "open_exported", "prune"]

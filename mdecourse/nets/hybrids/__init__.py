@@ -1,0 +1,1 @@
+"""The networks of lesson 13, which have both convolution and attention."""

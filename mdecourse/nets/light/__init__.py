@@ -1,0 +1,1 @@
+"""The networks of lesson 14, which are built to be quick."""

@@ -1,0 +1,1 @@
+"""The networks of lesson 12, whose encoders are transformers."""
