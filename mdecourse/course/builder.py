@@ -49,6 +49,8 @@ def generate(source: Path, solutions: bool) -> NotebookNode:
     """Return the solutions' notebook or the learner's, without outputs."""
     cells = jupytext.reads(source.read_text(encoding="utf-8-sig"), "py:percent").cells
     exercises: list[str] = []
+    tagged = [cell.source for cell in cells if "exercise" in cell.metadata.get("tags", [])]
+    all_exercises = {thing.__name__ for text in tagged for thing in imported_objects(text)}
     ids: Counter[str] = Counter()
     for cell in cells:
         tags = cell.metadata.get("tags", [])
@@ -57,7 +59,7 @@ def generate(source: Path, solutions: bool) -> NotebookNode:
         name = hashlib.sha256(cell.source.encode()).hexdigest()[:8]
         if "exercise" in tags:
             objects = imported_objects(cell.source)
-            exercises.append(_exercise_name(objects, source, set(exercises)))
+            exercises.append(_exercise_name(objects, source, all_exercises))
             name, cell.source = f"exercise-{exercises[-1]}", inline(objects, blank=not solutions)
         elif "show" in tags:
             cell.source = inline(imported_objects(cell.source), learners_own=exercises)
@@ -125,10 +127,10 @@ def _holds_work(learner: NotebookNode) -> bool:
     return edited or any(cell.get("outputs") for cell in learner.cells)
 
 
-def _exercise_name(objects: list, source: Path, earlier: set[str]) -> str:
+def _exercise_name(objects: list, source: Path, exercises: set[str]) -> str:
     if len(objects) != 1 or objects[0].__name__ not in EXERCISES:
         raise UserError(f"{source.name}: an exercise cell imports one function that has a check.")
-    if others := names_used(objects[0]) & earlier:
+    if others := names_used(objects[0]) & (exercises - {objects[0].__name__}):
         raise UserError(
             f"{source.name}: {objects[0].__name__} calls the exercise {min(others)}, and importing "
             "that would replace the learner's version. Pass it as an argument."

@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from mdecourse.deployment.extras import EXPORT, require
 from mdecourse.errors import UserError
@@ -74,7 +75,8 @@ def _trace(module: nn.Module, size: tuple[int, int]) -> "torch.onnx.ONNXProgram"
     any_side = torch.export.Dim.DYNAMIC
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     try:
-        with warnings.catch_warnings(action="ignore"):  # They are about PyTorch's own insides.
+        # The warnings are about PyTorch's insides, and its fused attention trips its exporter.
+        with warnings.catch_warnings(action="ignore"), sdpa_kernel(SDPBackend.MATH):
             program = torch.onnx.export(
                 module,
                 (torch.zeros(1, 3, size[0] + 3, size[1] + 5),),

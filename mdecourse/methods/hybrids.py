@@ -6,7 +6,7 @@ from mdecourse import losses, nets, world
 from mdecourse.errors import choose
 from mdecourse.geometry import resize_depth
 from mdecourse.methods import signals
-from mdecourse.methods.budgets import LABELS, VIEWS, by_adam
+from mdecourse.methods.budgets import GENTLE, VIEWS, by_adam
 from mdecourse.methods.recipe import Budget, Recipe
 from mdecourse.methods.registry import method
 from mdecourse.methods.step import Step
@@ -31,14 +31,16 @@ def monovit(size: str, pretrained: bool) -> Recipe:
     MPViT's ImageNet weights are not in timm, so the encoder starts from random ones, at the same
     rate as the rest. It has ReLU for Hardswish, and each block has its own kernels for the values,
     where the paper's share them along a path. At class size there are three stages, and the
-    decoder nests the three coarser maps and the stem's.
+    decoder normalises by batch.
     """
     encoder = mpvit(paper := size == "paper")
     if paper:
-        decoder = NestedDecoder(encoder.channels, (64, 64, 128, 256, 512), last=16)
+        decoder = NestedDecoder(encoder.channels, (64, 64, 128, 256, 512), paper)
         network = nets.EncoderDecoder(encoder, decoder, heads_for(decoder.channels[:4]))
         return from_video(network, kitti_epochs(20), pretrained)
-    return from_video(nets.with_head(encoder, NestedDecoder(encoder.channels, (16, 16, 32, 64), 0)))
+    return from_video(
+        nets.with_head(encoder, NestedDecoder(encoder.channels, (16, 16, 32, 64), paper))
+    )
 
 
 @method(
@@ -112,7 +114,7 @@ def dattnet(size: str, pretrained: bool) -> Recipe:
     decoder = nets.UNetDecoder(encoder.channels, (40, 24, 16), nets.elu_block)
     network = nets.EncoderDecoder(encoder, decoder, list(map(nets.small_head, decoder.channels)))
     terms = {"depth": (1, supervised(losses.silog_loss)), "scales": (0.01, every_scale)}
-    return LABELS.recipe({"depth": network}, terms, {"depth"}, "metric")
+    return GENTLE.recipe({"depth": network}, terms, {"depth"}, "metric")
 
 
 @method("roiformer", "13", "idea", "Xing, Shen, Ho and Tang, AAAI 2023")

@@ -67,10 +67,11 @@ def lite_mono(size: str, pretrained: bool) -> Recipe:
 
     The authors' ImageNet weights are not in timm, so the encoder starts from random ones. Its stem
     has ReLU for GELU, the attention's layer scale starts at 0.1, and outputs are enlarged after
-    their sigmoids. At class size there are six dilated blocks, and one output.
+    their sigmoids. At class size there are six dilated blocks and one output, and the decoder
+    normalises by batch.
     """
     encoder = LiteEncoder(paper := size == "paper", heads=8 if paper else 2)
-    decoder = lite_decoder(encoder.channels, climbs=2 + paper)
+    decoder = lite_decoder(encoder.channels, paper)
     if paper:
         network = nets.EncoderDecoder(encoder, decoder, heads_for(decoder.channels))
         return from_video(network, kitti_epochs(30), pretrained)
@@ -83,12 +84,12 @@ def sad_depth(size: str, pretrained: bool) -> Recipe:
 
     The authors released networks but no trainer, so it trains as `lite-mono` does, from random
     weights, and predicts no uncertainty. The original takes one picture size. This one pools the
-    means of rows and columns to that size, and so takes any.
+    means of rows and columns to that size, and so takes any. At class size the decoder normalises.
     """
     paper = size == "paper"
     filters = partial(DynamicFilter, size=(192, 640) if paper else (64, 192))
     encoder = LiteEncoder(paper, heads=0, filters=filters)
-    decoder = ShuffleDecoder(encoder.channels, (64, 40, 24, 24) if paper else (64, 48, 24))
+    decoder = ShuffleDecoder(encoder.channels, (64, 40, 24, 24) if paper else (64, 48, 24), paper)
     if paper:
         network = nets.EncoderDecoder(encoder, decoder, heads_for(decoder.channels[:3], upscale=2))
         return from_video(network, kitti_epochs(30), pretrained)
@@ -162,7 +163,7 @@ def lightdepthnet(
 
     This is a reading of the survey, which only names the parts. "Cosine recovery" pruning is read
     as a cap on the weakest channels that sinks along a cosine. The share `pruned` of the hidden
-    channels ends at exactly 0. They are still computed, until `mdecourse distil --keep` cuts them.
+    channels ends at exactly 0. They are not cut out, so the costs reported still include them.
     """
     require_between("pruned", pruned, 0, 0.5)
     encoder = nets.encoder_of(partial(InvertedResidual, ratio=3), (8, 24, 40, 64), (1, 2, 3))

@@ -1,5 +1,7 @@
 """The small pieces that networks share."""
 
+from collections.abc import Callable
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -16,6 +18,11 @@ def conv_block(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> n
 def elu_block(inputs: int, outputs: int) -> nn.Module:
     """A 3 x 3 convolution that mirrors the border, and ELU: Monodepth2's decoder block."""
     return nn.Sequential(MirroredConv(inputs, outputs), Elu())
+
+
+def decoder_block(paper: bool) -> Callable[[int, int], nn.Module]:
+    """The papers' block, or one that normalises: at class rates, depth's scale runs away else."""
+    return elu_block if paper else conv_block
 
 
 def merge_skip(coarse: Tensor, skip: Tensor) -> Tensor:

@@ -96,3 +96,18 @@ def test_the_size_prior_by_hand():
     K = torch.tensor([[[7.0, 0, 0], [0, 100, 0], [0, 0, 1]]])  # 1.5 m over 15 rows is 10 m away.
     loss = losses.size_prior(maps([10, 20, 99]), maps([15, 15, 0]), maps([1.5] * 3), K)
     assert loss.item() == pytest.approx(math.log(2) / 3)
+
+
+def test_silog_by_hand():
+    truth, guess = torch.tensor([[[[1.0, 1, 0]]]]), torch.tensor([[[[1.0, 3, 9]]]]).exp()
+    assert losses.silog_loss(guess, truth).item() == pytest.approx((5 - 0.85 * 4) ** 0.5)
+
+
+def test_meters_loss_on_a_ramp_by_hand():
+    truth = torch.full((1, 1, 3, 3), 10.0)
+    guess = truth + torch.tensor([-0.125, 0, 0.125])  # Sobel's slope is 1: the normals are 45° off.
+    similarity = 0.03**2 / (2 / 3 * (0.125 / 80) ** 2 + 0.03**2)
+    expected = 0.25 / 3 + 0.5 + (1 - 0.5**0.5) + (1 - similarity)
+    assert losses.meter_loss(guess, truth).item() == pytest.approx(expected, abs=1e-4)
+    truth[..., 1, 1] = 0  # A hole leaves only the L1 of the other eight.
+    assert losses.meter_loss(guess, truth).item() == pytest.approx(0.75 / 8)

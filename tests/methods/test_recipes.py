@@ -65,12 +65,49 @@ def test_a_recipe_needs_no_more_than_it_declares(name):
         ("fcrn", 63.6, 0.05),
         ("densedepth", 42.7, 0.05),
         ("dorn", 100, 2),
+        ("swindepth", 25.15, 0.05),
+        ("pixelformer", 270.9 - 12.5, 0.2),  # Without the layers that are never called.
+        ("trap-attention", 28.3, 0.1),
+        ("monovit", 27.87, 0.25),
+        ("depthformer", 273.7, 0.2),
+        ("lite-mono", 3.07, 0.005),
+        ("meter", 3.29, 0.01),
+        ("sad-depth", 2.60, 0.005),
+        ("fastdepth", 3.96, 0.005),
+        ("pydnet", 1.971624, 0.0001),
     ],
 )
 def test_published_parameter_counts(name, millions, within):
     with torch.device("meta"):
         network = methods.build(name, "paper", pretrained=False).networks["depth"]
     assert count(network) / 1e6 == pytest.approx(millions, abs=within)
+
+
+@pytest.mark.parametrize(
+    "name", [m.name for m in methods.METHODS.values() if m.lesson >= "12" and m.fidelity != "idea"]
+)
+def test_at_paper_size_the_loss_reaches_every_parameter(name, streets):
+    options = {"swin": "tiny"} if name in ("pixelformer", "depthformer") else {}
+    recipe = methods.build(name, "paper", pretrained=False, **options)
+    batch, (phase,) = streets.batch([0, 3]).resize((67, 101)), recipe.phases
+    recipe.enter(phase)
+    sum(recipe(phase, Step(recipe, batch, batch)).values()).backward()
+    missed = [k for k, p in recipe.named_parameters() if p.grad is None or p.grad.isnan().any()]
+    assert missed == []
+
+
+@pytest.mark.parametrize("network", [m.name for m in methods.METHODS.values() if m.lesson >= "12"])
+@pytest.mark.parametrize("name", ["unet", "monodepth2"])
+def test_any_network_trains_from_labels_and_from_video(name, network, streets):
+    recipe = methods.build(name, network=network)
+    model = training.train(recipe, streets, steps=1, batch=2, progress=False)
+    before, after = (next(r.networks["depth"].parameters()) for r in (recipe, model.recipe))
+    assert after.isfinite().all() and not after.cpu().equal(before)
+
+
+def test_a_borrowed_network_learns_no_faster_than_at_home():
+    assert methods.build("unet", network="pixelformer").phases[0].learn == {"depth": 3e-3}
+    assert methods.build("monodepth2", network="unet").phases[0].learn["depth"] == 3e-3
 
 
 def test_eigens_paper_size_maps_are_55_by_74():

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from mdecourse.nets.blocks import elu_block, merge_skip
+from mdecourse.nets.blocks import decoder_block, merge_skip
 from mdecourse.nets.gates import ChannelGate
 from mdecourse.nets.tokens import Pointwise
 
@@ -16,29 +16,30 @@ class NestedDecoder(nn.Module):
 
     Args:
         widths: For each encoder map, finest first: its width once gated. Nodes have half that.
-        last: The width of one more climb, to the picture's size; 0 for none.
+        paper: Whether it has the paper's blocks, and one more climb, to the picture's size.
     """
 
-    def __init__(self, encoder_channels: Sequence[int], widths: Sequence[int], last: int) -> None:
+    def __init__(self, encoder_channels: Sequence[int], widths: Sequence[int], paper: bool) -> None:
         super().__init__()
+        block, last = decoder_block(paper), 16 * paper
         self.gates = nn.ModuleList([nn.Identity()])
         for wide, width in zip(encoder_channels[1:], widths[1:], strict=True):
-            self.gates.append(nn.Sequential(ChannelGate(wide, 16), elu_block(wide, width)))
+            self.gates.append(nn.Sequential(ChannelGate(wide, 16), block(wide, width)))
         self.channels = [width // 2 for width in widths[1:]]
         self.narrow, self.nodes = nn.ModuleDict(), nn.ModuleDict()
         for row, width in enumerate(self.channels):
             for column in range(1, len(widths) - row):
                 below = widths[row + 1] if column == 1 else self.channels[row + 1]
-                self.narrow[f"{row}_{column}"] = elu_block(below, width)
+                self.narrow[f"{row}_{column}"] = block(below, width)
                 joined = widths[row] + column * width
                 self.nodes[f"{row}_{column}"] = (
                     nn.Sequential(ChannelGate(joined, 16), Pointwise(joined, width), nn.ReLU())
                     if row + column == len(widths) - 1
-                    else elu_block(joined, width)
+                    else block(joined, width)
                 )
         self.last = nn.ModuleList()
         if last:
-            self.last.extend([elu_block(self.channels[0], last), elu_block(last, last)])
+            self.last.extend([block(self.channels[0], last), block(last, last)])
             self.channels.insert(0, last)
 
     def forward(self, maps: list[Tensor], size: Sequence[int]) -> list[Tensor]:

@@ -22,7 +22,7 @@ def convolution_branch(inputs: int, width: int) -> nn.Module:
 
 def attention_branch(inputs: int, width: int) -> nn.Module:
     """A Swin stage: one plain block, and one shifted."""
-    return token_stage(inputs, width, patch=2, depth=2)
+    return token_stage(inputs, width, patch=2, depth=2, ratio=1)
 
 
 def blend(local: Tensor, distant: Tensor, judge: Callable[[Tensor], Tensor]) -> Tensor:

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from mdecourse.geometry.ground import height_above_ground
-from mdecourse.nets.blocks import elu_block, enlarge
+from mdecourse.nets.blocks import conv_block, enlarge
 from mdecourse.nets.depth import DepthNetwork, DepthOutputs, Wrapper
 from mdecourse.nets.tokens import Pointwise
 
@@ -15,8 +15,8 @@ class DetailHighlight(nn.Module):
 
     def __init__(self, coarse: int, skip: int, width: int) -> None:
         super().__init__()
-        self.narrow, self.gate = elu_block(coarse, width), Pointwise(width + skip, skip)
-        self.mix = elu_block(width + skip, width)
+        self.narrow, self.gate = conv_block(coarse, width), Pointwise(width + skip, skip)
+        self.mix = conv_block(width + skip, width)
 
     def forward(self, coarse: Tensor, skip: Tensor) -> Tensor:
         coarse = enlarge(self.narrow(coarse), skip)

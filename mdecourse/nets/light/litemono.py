@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from mdecourse.nets.attention import channel_attention
-from mdecourse.nets.blocks import conv_block, elu_block, merge_smoothly, prepare
+from mdecourse.nets.blocks import conv_block, decoder_block, merge_smoothly, prepare
 from mdecourse.nets.decoders import UNetDecoder
 from mdecourse.nets.encoders import Encoder
 from mdecourse.nets.mobile import depthwise_filter
@@ -98,7 +98,7 @@ class LiteEncoder(Encoder):
         return maps
 
 
-def lite_decoder(encoder_channels: Sequence[int], climbs: int) -> UNetDecoder:
-    """Each climb has half its level's channels. A third one reaches 1/2, and has no skip."""
-    widths = [wide // 2 for wide in reversed(encoder_channels)][:climbs]
-    return UNetDecoder(encoder_channels, widths, elu_block, merge_smoothly)
+def lite_decoder(encoder_channels: Sequence[int], paper: bool) -> UNetDecoder:
+    """Each climb has half its level's channels. The paper's third reaches 1/2, with no skip."""
+    widths = [wide // 2 for wide in reversed(encoder_channels)][: 2 + paper]
+    return UNetDecoder(encoder_channels, widths, decoder_block(paper), merge_smoothly)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from mdecourse.nets.blocks import elu_block, shuffle_up
+from mdecourse.nets.blocks import decoder_block, shuffle_up
 from mdecourse.nets.mobile import depthwise_filter
 from mdecourse.nets.tokens import pool_to
 
@@ -42,12 +42,12 @@ class ShuffleDecoder(nn.Module):
     There is one for each encoder map, and there may be one more, for a last climb with no skip.
     """
 
-    def __init__(self, encoder_channels: Sequence[int], widths: Sequence[int]) -> None:
+    def __init__(self, encoder_channels: Sequence[int], widths: Sequence[int], paper: bool) -> None:
         super().__init__()
         deepest, *skips = [*reversed(encoder_channels), 0]
         inputs = [deepest, *(wide // 4 + skip for wide, skip in zip(widths, skips, strict=False))]
         self.channels = list(reversed(widths))
-        self.layers = nn.ModuleList(map(elu_block, inputs, widths))
+        self.layers = nn.ModuleList(map(decoder_block(paper), inputs, widths))
 
     def forward(self, maps: list[Tensor], size: Sequence[int]) -> list[Tensor]:
         decoded = [self.layers[0](maps[-1])]
