@@ -28,3 +28,7 @@ dependencies:
   - typer>=0.16
   - pip:
       - pillow-heif>=0.20  # conda-forge's builds miss some versions of Python.
+      - onnx>=1.17  # These four are for lesson 14.
+      - onnxruntime>=1.20
+      - onnxscript>=0.5
+      - torch-pruning>=1.6

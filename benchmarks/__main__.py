@@ -22,6 +22,7 @@ def main() -> None:
         "devices": [],
         "step": plain,
         "accuracy": plain,
+        "deployment": plain,
         "features": [],
         "stereo": real,
         "sfm": real,

@@ -41,7 +41,8 @@ def test_the_conda_environment_lists_the_same_requirements():
     listed = set(
         re.findall(r"^ +- (\S+>=\S+)", text.replace("matplotlib-base", "matplotlib"), re.M)
     )
-    assert listed == {*project["dependencies"], *project["optional-dependencies"]["lab"]}
+    extras = project["optional-dependencies"]
+    assert listed == {*project["dependencies"], *extras["deploy"], *extras["lab"]}
 
 
 @pytest.fixture

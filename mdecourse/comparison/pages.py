@@ -18,7 +18,7 @@ INTRODUCTION = """\
 
 Each recipe trains at class size on the common budget, at 64 x 192 in batches of 8, and is scored on
 the 100 test streets. Settings were chosen on the validation streets. These are small networks after
-a minute or two in a rendered world. They say what an idea does here, and not which paper is better.
+a few minutes in a rendered world. They say what an idea does here, and not which paper is better.
 
 A table holds one kind of supervision and one alignment, and rows of different tables are not
 ranked. The base recipes, `unet` and `monodepth2`, have three seeds, and show their range.

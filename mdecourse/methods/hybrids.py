@@ -61,8 +61,8 @@ def depthformer(
         regime = by_adam(1e-4, Budget(38_400, 16, (352, 704)))
         return from_labels(nets.with_head(encoder, decoder, upscale=1), loss, regime)
     encoder = HahiEncoder(small_swin(), (8, 3), 8, heads=2, points=2)
-    decoder = nets.Climber(encoder.channels, (40, 24, 12), nets.UNetClimb)
-    return from_labels(nets.with_head(encoder, decoder), loss)
+    small = nets.Climber(encoder.channels, (40, 24, 12), nets.UNetClimb)
+    return from_labels(nets.with_head(encoder, small), loss)
 
 
 @method("focal-wnet", "13", "idea", "Manimaran and Swaminathan, I2CT 2022")
@@ -110,7 +110,7 @@ def dattnet(size: str, pretrained: bool) -> Recipe:
     concatenated, and the L1 term on three scales has a weight of 0.01 for each metre.
     """
     encoder = nets.encoder_of(nets.Residual, (16, 32, 48, 80), (1, 1, 1))
-    encoder.stages[-1].append(SelfAwareAttention(80, heads=4))
+    encoder.stages[-1].add_module("1", SelfAwareAttention(80, heads=4))
     decoder = nets.UNetDecoder(encoder.channels, (40, 24, 16), nets.elu_block)
     network = nets.EncoderDecoder(encoder, decoder, list(map(nets.small_head, decoder.channels)))
     terms = {"depth": (1, supervised(losses.silog_loss)), "scales": (0.01, every_scale)}

@@ -166,8 +166,8 @@ def lightdepthnet(
     channels ends at exactly 0. They are not cut out, so the costs reported still include them.
     """
     require_between("pruned", pruned, 0, 0.5)
-    encoder = nets.encoder_of(partial(InvertedResidual, ratio=3), (8, 24, 40, 64), (1, 2, 3))
-    decoder = nets.Climber(encoder.channels, (16, 16, 16), ResidualMerge)
+    encoder = nets.encoder_of(partial(InvertedResidual, ratio=3), (12, 24, 48, 80), (2, 2, 3))
+    decoder = nets.Climber(encoder.channels, (24, 24, 24), ResidualMerge)
     recipe = from_labels(nets.with_head(encoder, decoder), loss)
     recipe.phases = [replace(recipe.phases[0], after=partial(fade_weak_channels, share=pruned))]
     return recipe

@@ -138,7 +138,7 @@ def test_lightdepthnets_weakest_channels_end_at_zero(streets):
     blocks = [one for one in model.recipe.modules() if isinstance(one, mobile.InvertedResidual)]
     for norm in [block.filter[1] for block in blocks]:
         assert ((norm.weight == 0) & (norm.bias == 0)).sum() == len(norm.weight) // 4
-    assert len(blocks) == 6
+    assert len(blocks) == 7
 
 
 @pytest.mark.parametrize("groups", [1, 2, 6])

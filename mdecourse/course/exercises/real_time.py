@@ -30,7 +30,9 @@ CONVOLUTION_COST = Exercise(
         "That is the number of weights. Each is used once at every pixel.": (
             lambda i, o, k, g, p: convolution_cost(i, o, k, g, 1)
         ),
-        "A multiplication and its addition count as one.": lambda *a: 2 * convolution_cost(*a),
+        "A multiplication and its addition count as one.": lambda i, o, k, g, p: convolution_cost(
+            i, o, k, g, 2 * p
+        ),
     },
     observe=lambda function, *arguments: torch.tensor(float(function(*arguments))),
 )
@@ -64,7 +66,7 @@ DEPTHWISE_FILTER = Exercise(
         ),
         "The padding suits only 3 x 3 kernels. It grows with k // 2.": _padded_by(lambda k, g: g),
         "The channels are summed. With groups=C, each keeps to itself.": (
-            lambda *given: depthwise_filter(*given).sum(1, keepdim=True)
+            lambda maps, kernels, gap: depthwise_filter(maps, kernels, gap).sum(1, keepdim=True)
         ),
     },
     trained=(0, 1),

@@ -174,7 +174,7 @@ BIN_CENTRES = Exercise(
     {
         "These are the bins' far edges. Go back by half of each width.": _edges,
         "These are the bins' near edges. Go on by half of each width.": (
-            lambda *given: 2 * bin_centres(*given) - _edges(*given)
+            lambda x, near, far: 2 * bin_centres(x, near, far) - _edges(x, near, far)
         ),
         "The bins start at 0. They should start at `near`.": (
             lambda logits, near, far: bin_centres(logits, near, far) - near

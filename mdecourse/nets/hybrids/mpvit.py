@@ -72,7 +72,7 @@ class MultiPathStage(nn.Module):
 def mpvit(paper: bool) -> Stages:
     """MPViT-Small, or its class-size copy."""
     if paper:
-        stem = nn.Sequential(conv_block(3, 32, 2), conv_block(32, 64))
+        stem: nn.Module = nn.Sequential(conv_block(3, 32, 2), conv_block(32, 64))
         widths, counts, depths = [64, 128, 216, 288, 288], [2, 3, 3, 3], [1, 3, 6, 3]
     else:
         stem, widths, counts, depths = conv_block(5, 16, 2), [16, 32, 64, 80], [1, 2, 2], [1, 1, 1]

@@ -55,8 +55,10 @@ class CovarianceBlock(nn.Module):
 
     def forward(self, maps: Tensor) -> Tensor:
         x = maps if self.position is None else maps + self.position(position_code(maps, 64))
-        parts = self.parts(x).flatten(2).unflatten(1, (3, len(self.sharpness), -1)).unbind(1)
-        mixed = self.channel_attention(*parts, self.sharpness[:, None, None])
+        query, key, value = (
+            self.parts(x).flatten(2).unflatten(1, (3, len(self.sharpness), -1)).unbind(1)
+        )
+        mixed = self.channel_attention(query, key, value, self.sharpness[:, None, None])
         return maps + self.think(x + self.out(mixed.reshape(maps.shape)))
 
 
