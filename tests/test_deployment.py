@@ -27,6 +27,30 @@ def test_a_pruned_network_really_shrinks_and_reloads(name, trained, tmp_path):
     assert_close(checkpoints.load(tmp_path).predict(image).depth, pruned.predict(image).depth)
 
 
+@pytest.mark.parametrize("name", ["unet", "pydnet"])
+def test_keeping_less_never_leaves_more(name, trained):
+    sizes = [count(deployment.prune(untrained(name, trained), k)) for k in (1, 0.3, 0.2, 0.1, 0.05)]
+    assert sizes == sorted(sizes, reverse=True) and sizes[0] == count(untrained(name, trained))
+
+
+def test_every_exit_of_a_stereo_network_is_mended_at_the_teachers_resolution(trained):
+    teacher = untrained("pydnet", trained)
+    pruned = deployment.prune(teacher, 0.5)
+    student = deployment.distil(teacher, pruned, steps=1, batch=2, progress=False)
+    assert student.settings.resolution == teacher.settings.resolution == (48, 64)
+    heads = [model.recipe.networks["depth"].heads.cpu() for model in (pruned, student)]
+    assert not any(
+        a.convolution.weight.equal(b.convolution.weight) for a, b in zip(*heads, strict=True)
+    )
+
+
+def test_a_relative_teachers_depth_is_brought_into_the_students_range(trained, streets):
+    teacher = untrained("monodepth2", trained)
+    teacher.recipe.networks["depth"].heads[0].limits /= 1000
+    student = deployment.distil(teacher, "unet", streets, steps=1, batch=2, progress=False)
+    assert student.history[0]["loss"] < 1  # And not ln 1000.
+
+
 def test_cutting_channels_that_do_nothing_changes_nothing(trained):
     model, image = untrained("unet", trained), torch.rand(1, 3, 48, 64)
     for layer in model.recipe.networks["depth"].modules():

@@ -54,10 +54,14 @@ def export(model: Model, path: Path | str, resolution: tuple[int, int] | None = 
             f"Only a model that needs nothing but a picture exports; this needs {needs}."
         )
     recipe = copy.deepcopy(model.recipe).cpu().float().eval()
+    trained = model.settings.resolution
     model = replace(model, recipe=recipe, settings=replace(model.settings, resolution=resolution))
     program = _trace(_AnySize(recipe.networks["depth"], resolution).eval(), resolution)
     program.model.metadata_props.update(
-        kind=recipe.kind, trained_on=model.domain, resolution="{}x{}".format(*resolution)
+        kind="relative" if recipe.kind == "metric" and resolution != trained else recipe.kind,
+        trained_on=model.domain,
+        trained_at="{}x{}".format(*trained),
+        resolution="{}x{}".format(*resolution),
     )
     with atomic(path) as temporary:
         temporary.write_bytes(program.model_proto.SerializeToString())

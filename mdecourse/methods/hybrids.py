@@ -117,7 +117,7 @@ def dattnet(size: str, pretrained: bool) -> Recipe:
     return GENTLE.recipe({"depth": network}, terms, {"depth"}, "metric")
 
 
-@method("roiformer", "13", "idea", "Xing, Shen, Ho and Tang, AAAI 2023")
+@method("roiformer", "13", "idea", "Xing, Shen, Ho and Tzes, AAAI 2023")
 def roiformer(size: str, pretrained: bool, labels: float = 0.003) -> Recipe:
     """Depth and semantics consult each other by attention inside learned boxes, from video.
 

@@ -31,7 +31,8 @@ def fastdepth(size: str, pretrained: bool, loss: Loss | str = "log-l1") -> Recip
 
     This is the network before pruning. `mdecourse distil --keep` prunes by the size of the
     weights, where the paper's NetAdapt measures latency. The loss is L1 on log depth, and
-    `loss=l1` is the paper's. At class size there are four stages.
+    `loss=l1` is the paper's. Adam at 0.001 stands in for its SGD.
+    At class size there are four stages.
     """
     if size == "paper":
         trunk = nets.TimmEncoder("mobilenetv1_100.ra4_e3600_r224_in1k", pretrained)
@@ -46,8 +47,9 @@ def pydnet(size: str, pretrained: bool) -> Recipe:
     """A pyramid of small estimators learns from stereo pairs, and can stop at any of three sizes.
 
     The terms are `monodepth`'s: every exit is judged at full size, but only the finest predicts
-    the right view. A head mixes an estimator's channels, where the paper reads the first two. At
-    class size there are four levels, and each exit predicts 2 x 2 pixels from each of its own.
+    the right view, and smoothness is Monodepth2's. A head mixes an estimator's channels, where the
+    paper reads the first two.
+    At class size there are four levels, and each exit predicts 2 x 2 pixels from each of its own.
     """
     if size == "paper":  # With KITTI's rig, a disparity of 0.3 widths is 1.04 m.
         widths, estimator, exits = (16, 32, 64, 96, 128, 192), (96, 64, 32, 8), 6

@@ -41,7 +41,9 @@ class TimmSwin(TimmEncoder):
     """One of timm's, for pictures of any size, with a layer normalisation on each map."""
 
     def __init__(self, name: str, pretrained: bool) -> None:
-        super().__init__(choose(TIMM_NAMES, name, "swin"), pretrained, strict_img_size=False)
+        # timm would settle on the windows for 224 x 224, where the last stage has nothing to shift.
+        any_size = {"strict_img_size": False, "always_partition": True}
+        super().__init__(choose(TIMM_NAMES, name, "swin"), pretrained, 1, **any_size)
         self.norms = nn.ModuleList(map(ChannelNorm, self.channels))
 
     def forward(self, images: Tensor) -> list[Tensor]:

@@ -1,4 +1,4 @@
-"""A reading of Xing, Shen, Ho and Tang (2023): depth and labels consult each other, in boxes."""
+"""A reading of Xing, Shen, Ho and Tzes (2023): depth and labels consult each other, in boxes."""
 
 from collections.abc import Sequence
 
