@@ -47,7 +47,9 @@ def main() -> None:
         out, image = arguments.out or Path(scratch), torch.rand(1, 3, *SIZE)
         teacher = train("unet", out=out / "teacher", resume=True)
         pruned = deployment.prune(teacher, 0.5)
-        student = deployment.distil(teacher, pruned, labels=0.5, out=out / "student", resume=True)
+        student = deployment.distil(
+            teacher, pruned, labels=0.5, steps=4500, out=out / "student", resume=True
+        )
         models = {"Teacher": teacher, "Student": student}
         networks = {"Baseline": runpy.run_path(arguments.baseline)["DepthNet"]().eval()}
         networks |= {name: one.recipe.networks["depth"].cpu() for name, one in models.items()}

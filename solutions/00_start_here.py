@@ -557,9 +557,9 @@ claim(abs(factors[shares.argmax()] - 1) < 0.08, "d1 is best with the map about a
 # | **Learning without it** | [09 View synthesis](09_view_synthesis.ipynb) | learn from stereo pairs |
 # | | [10 Depth and pose](10_depth_and_pose.ipynb) | learn from video alone |
 # | | [11 A moving world](11_a_moving_world.ipynb) | cope with traffic, and recover metres |
-# | **Transformers** | 12 Transformers | let every pixel consult every other |
-# | | 13 Hybrids | combine convolution and attention |
-# | | 14 Real time | trade accuracy for speed |
+# | **Transformers** | [12 Transformers](12_transformers.ipynb) | let every pixel consult every other |
+# | | [13 Hybrids](13_hybrids.ipynb) | combine convolution and attention |
+# | | [14 Real time](14_real_time.ipynb) | trade accuracy for speed |
 # | **Weather** | 15 Weather physics | make fog, rain, snow and night, and measure the damage |
 # | | 16 Weather robustness | train networks that keep working in them |
 # | **Beyond** | 17 What networks see | find out which cues a network uses |

@@ -29,6 +29,15 @@ def test_methods_lists_names_lessons_and_fidelity(command):
     assert all(name in command("methods")[1] for name in rows)
 
 
+def test_a_run_is_pruned_distilled_and_scored(command, kitti):
+    options = "--data", f"kitti:{kitti}", "--steps", 1, "--batch", 2
+    assert command("train", "unet", "--out", "big", *options)[0] == 0
+    assert "either --keep" in command("distil", "big", "--out", "small")[2]
+    assert command("distil", "big", "--keep", 0.5, "--out", "small", *options[2:])[0] == 0
+    assert json.loads(command("evaluate", "small", "--json")[1])["model"].startswith("pruned")
+    assert "already exists" in command("export", "small", "--out", "big/model.json")[2]
+
+
 def train_evaluate_predict(command, folder, *options):
     assert (
         command(

@@ -29,6 +29,9 @@ EXTRAS = {
         "unet,loss=scale-invariant",
         "depth-hints,weight=0",
         "monodepth,consistency=0",
+        "pctdepth,branches=convolution",
+        "pctdepth,branches=attention",
+        "lightdepthnet,pruned=0",
     ],
     "streets:along": ["struct2depth"],
 }

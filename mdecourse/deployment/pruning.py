@@ -21,7 +21,7 @@ def prune(model: Model, keep: float) -> Model:
     """Return a copy whose depth network has the share `keep` of each layer's channels.
 
     Those with the smallest weights go, with all that reads them or is added to them. What is left
-    is rounded down to a multiple of 4, and at least 4. It predicts badly until `distil` mends it.
+    is rounded down to a multiple of 8, and at least 8. It predicts badly until `distil` mends it.
     """
     require_between("keep", keep, 0.05, 1)
     require(PRUNING)
@@ -42,7 +42,7 @@ def prune(model: Model, keep: float) -> Model:
     image = torch.rand(1, 3, *model.settings.resolution, generator=torch.Generator())
     last = [part for name, part in network.named_modules() if name.split(".")[-1] in LAST_LAYERS]
     cuts = {  # The library rounds down, and skips a layer that would be left with nothing.
-        layer: max(1 - max(keep, 4.5 / layer.out_channels), 0)
+        layer: max(1 - max(keep, 8.5 / layer.out_channels), 0)
         for layer in network.modules()
         if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d)
     }
@@ -54,7 +54,7 @@ def prune(model: Model, keep: float) -> Model:
                 torch_pruning.importance.GroupMagnitudeImportance(),
                 pruning_ratio_dict=cuts,
                 ignored_layers=last,
-                round_to=4,
+                round_to=8,  # A CPU's vector holds 8 floats, and a part of one costs as much.
                 forward_fn=_all_outputs,
             ).step()
         _all_outputs(network, image)
