@@ -25,7 +25,7 @@ import random
 import torch
 from tqdm import tqdm
 
-from mdecourse import comparison, course, data, geometry, methods, nets, viz, world
+from mdecourse import comparison, course, data, methods, nets, viz, world
 from mdecourse.blind import Blind
 from mdecourse.comparison.costs import latencies, multiply_adds
 from mdecourse.course import check, claim
@@ -40,13 +40,14 @@ scale = course.begin()
 # %% [markdown]
 # ## How high are you standing?
 #
-# You are on a blank plain. The ground that you see $v$ rows below the horizon is at the depth
+# You are on a blank plain. The ground that you see $y$ rows below the horizon is at the depth
 #
-# $$Z = f\,h / v,$$
+# $$Z = f\,h / y,$$
 #
 # where $f$ is the focal length and $h$ is the height of your eyes. But you do not know $h$: it may be anything
 # from 0.8 to 3.2 m, and blank ground looks the same from every height. There is one clue. Far to the left stands a
-# post, which is always 2 m tall. The horizon lies level with your eyes, so the post is a ruler for $h$.
+# post, which is always 2 m tall. The horizon lies level with your eyes, so the post is a ruler:
+# $h$ = 2 m × (rows from the horizon to its foot) / (rows from its top to its foot).
 #
 # So the depth at the picture's *right* edge is written at its *left* edge. Let us build that world.
 
@@ -127,7 +128,7 @@ claim(
 #
 # - a **query** $q$: what I am looking for ("something red and upright");
 # - a **key** $k$: what I am;
-# - a **value** $v$: what I tell whoever asks ("I am 14 pixels tall").
+# - a **value** $v$: what I tell whoever asks ("the post's foot is here").
 #
 # The score of a pair is the dot product of one's query with the other's key. A softmax turns a token's scores into
 # weights that sum to 1, and the token receives the weighted mean of the values:
@@ -159,13 +160,14 @@ attention = check(attention)
 
 # %% [markdown]
 # A **transformer block** wraps that in two steps. The tokens *confer*, by attention. Then each *thinks* alone, in a
-# small two-layer network (an MLP). Each step reads a normalised copy of the tokens, and adds its result to them.
+# small two-layer network (an MLP). Each step reads a normalised copy of the tokens, and adds its result to them. The package keeps
+# tokens laid out as maps `(B, C, H, W)`, and `maps.flatten(2).mT` lists them as `(B, H * W, C)`. Ignore `context` until section 3.
 
 # %% tags=["show"]
 from mdecourse.nets.tokens import Block  # noqa: F401
 
 # %% [markdown]
-# A **vision transformer** (ViT) is a stack of these. Ours has three, on 8 × 24 patches of 8 × 8 pixels. Each block has two
+# A **vision transformer** (ViT) is a stack of these. Ours has three, on 8 × 24 patches of 8 × 8 pixels. One linear layer turns a patch's 192 numbers into a token. Each block has two
 # **heads**: two attentions side by side, each with half of the channels, so that a token can ask two questions at once. A mean
 # does not care in which order its terms come, so attention cannot tell where a token is. We add to each token a
 # **position code**, sines and cosines of its row and column. A small convolutional decoder turns the tokens back into pixels.
@@ -230,15 +232,17 @@ def recording(query, key, value, bias):
 
 with torch.no_grad():
     nets.plug_in(copy.deepcopy(networks["ViT"]).cpu(), attention=recording)(new_plains.image)
-# How much of the attention of the lower right quarter goes to the post's columns?
-on_post = torch.stack(weights).unflatten(3, (8, 24)).unflatten(5, (8, 24))[..., 4:, 12:, :, 1:4]
-on_post = on_post.sum(dim=(5, 6)).mean(dim=(1, 3, 4))  # (layers, heads)
-keenest = divmod(on_post.argmax().item(), 2)
+# How much does each head give to the post's columns, when the lower right quarter asks?
+rows, columns = torch.arange(192) // 24, torch.arange(192) % 24  # Of each patch.
+asking, post = (rows >= 4) & (columns >= 12), (columns >= 1) & (columns <= 3)
+shares = [layer[:, :, asking][..., post].sum(dim=3) for layer in weights]  # (views, heads, queries)
+on_post = torch.stack([share.mean(dim=(0, 2)) for share in shares])  # (layers, heads)
+keenest = (on_post == on_post.max()).nonzero()[0].tolist()  # The sliders start there.
 
 
 def draw(column=160, row=50, layer=keenest[0], head=keenest[1], view=low):
     found = weights[layer][view, head, row // 8 * 24 + column // 8].view(8, 24)
-    found = geometry.resize_depth(found, (64, 192))
+    found = found.repeat_interleave(8, dim=0).repeat_interleave(8, dim=1)  # Patches to pixels.
     picture = viz.picture(new_plains.image[view], "the pixel that asks")
     figure = viz.grid([picture, viz.heat(found, "where it attends", "weight of each patch")])
     figure.axes[0].plot(column, row, "b+", markersize=10)
@@ -257,10 +261,10 @@ claim(on_post.max() > 0.3, "at least one head has learned to look at the post.")
 # ## 2. Windows: ask the neighbours
 #
 # Asking everyone has a price. $N$ tokens make $N^2$ pairs. Depth needs fine detail, so we would like patches of 4 × 4
-# pixels, and a KITTI picture has 29,000 of those: 850 million pairs, for each head of each layer.
+# pixels, and a picture from the KITTI driving data has 29,000 of those: 850 million pairs, for each head of each layer.
 #
-# The **Swin** transformer lets a token attend only inside its own square **window**. With $M$ tokens to a window, there
-# are $N M$ pairs. But then nothing would ever cross a window's border. So every second block **shifts** the windows by half
+# The **Swin** transformer lets a token attend only inside its own square **window**. With 16 tokens to a window, there
+# are $16 N$ pairs. But then nothing would ever cross a window's border. So every second block **shifts** the windows by half
 # their side. The simplest way is to roll the map, so that what falls off at the top and left comes back at the bottom and right.
 #
 # Your attention already takes any number of leading dimensions. All it needs is each window as an item of the batch.
@@ -324,8 +328,9 @@ claim(
 # With shifts the field grows layer by layer, as a CNN's does. To see far, Swin also merges 2 × 2 tokens between its stages.
 # Ours has maps of 16 × 48, 8 × 24 and 4 × 12 tokens, which hold 48, 12 and 3 windows.
 #
-# There is a third way. Without the softmax over pairs, $(Q K^\top) V$ could be bracketed as $Q\,(K^\top V)$, and $K^\top V$ is a
-# $D \times D$ table however many tokens there are. **Linear attention** does that. Every token still hears from the whole picture, but
+# There is a third way. Stack the queries, keys and values as the rows of $Q$, $K$ and $V$. Without the softmax over pairs, $(Q K^\top) V$ could be bracketed as $Q\,(K^\top V)$, and $K^\top V$ is a
+# $D \times D$ table however many tokens there are. **Linear attention** does that. To keep the table a weighted mean, it takes a softmax of
+# each column of $K$ over the tokens: $Q\,(\operatorname{softmax}(K)^\top V) / \sqrt D$. Every token still hears from the whole picture, but
 # only through that small summary, so it cannot single one token out as sharply.
 
 # %% tags=["show"]
@@ -357,7 +362,7 @@ for label, costs in [("multiply-adds", work), ("milliseconds", times)]:
     figure, axes = viz.chart("tokens, of 32 channels", label, xscale="log", yscale="log")
     for name, cost in costs.items():
         axes.plot(
-            counts, cost, "o-", label=f"{name}: the last step costs {cost[-1] / cost[-2]:.1f} times"
+            counts, cost, "o-", label=f"{name}: {cost[-1] / cost[-2]:.1f} × for the last 4 × tokens"
         )
     axes.legend()
     viz.show(figure)
@@ -400,13 +405,13 @@ from mdecourse.nets.attention import cross_attention
 cross_attention = check(cross_attention)
 
 # %% [markdown]
-# PixelFormer's last layer is a kind of attention too. Lesson 08 cut depth into bins, the same for all pictures. But a narrow alley needs fine bins
-# nearby, and an open road needs them far off. With **adaptive bins**, the network looks at the whole picture and says how
-# wide each of its bins shall be. Each pixel then spreads a softmax $p$ over the bins, and its depth is the mean of their centres $c$:
+# Now for the last layer. Lesson 08 cut depth into bins, the same for all pictures. But a narrow alley needs fine bins
+# nearby, and an open road needs them far off. With **adaptive bins**, the network looks at the whole picture and gives one
+# *logit* for each bin, which sets its width. Then each *pixel* has a softmax $p$ of its own over those bins, and its depth is the mean of their centres $c$:
 #
-# $$\text{width}_k = (\text{far} - \text{near}) \cdot \operatorname{softmax}_k(\text{logits}), \qquad Z = \sum_k p_k\, c_k.$$
+# $$\text{width}_n = (\text{far} - \text{near}) \cdot \operatorname{softmax}_n(\text{logits}), \qquad Z = \sum_n p_n\, c_n.$$
 #
-# The bins lie end to end, starting at *near*. Unlike counting thresholds, all this has a gradient, so an ordinary loss on $Z$ trains it.
+# The bins lie end to end, starting at *near*. The second formula is attention again, with the centres for values. All this has a gradient, so an ordinary loss on $Z$ trains it.
 #
 # ### Exercise 4 · Adaptive bins (5 minutes)
 #
@@ -429,7 +434,7 @@ bin_centres = check(bin_centres)
 
 # %% [markdown]
 # Now to real work. This PixelFormer has a Swin encoder, and runs on all four of your functions. We train it on 1,000 rendered streets,
-# beside a U-Net with the same steps and the same loss. That is **SILog**, the root of lesson 07's scale-invariant loss, which most
+# beside a U-Net with the same steps and the same loss. That is **SILog**, the square root of lesson 07's scale-invariant loss, which most
 # transformers for depth use. Rendering takes up to a minute the first time, and the two runs about two. The transformer won on the
 # plain. Will it win here?
 
@@ -461,7 +466,7 @@ claim(
 )
 
 # %% [markdown]
-# It does not. In a street every part of the picture has clues of its own, such as windows, cars and kerbs, so reach is worth little.
+# The transformer does not win. In a street every part of the picture has clues of its own, such as windows, cars and kerbs, so reach is worth little.
 # And a convolution is born knowing that neighbours matter most, which a transformer must learn. The published PixelFormer starts from an
 # encoder that has seen 14 million photographs. Lesson 13 takes this up.
 #
@@ -516,8 +521,9 @@ claim(ratios["3 m"] < 0.8 * ratios["2 m"], "a few pixels on the left shrink the 
 #
 #     mdecourse compare vit pixelformer trap-attention dwinformer swindepth sau-net --out runs/transformers
 #
-# The *base* is `unet` for labels and `monodepth2` for video, each with three seeds. A gap no larger than their range is called *level*. *Edges* is Abs
-# Rel beside a step in depth, and *Far* beyond 30 m.
+# The *base* is the small U-Net, with three seeds: `unet` when it learns from labels, and `monodepth2` when it learns from video or stereo. *Of base* and *Of blind* are
+# ratios of Abs Rel, and a gap from the base's mean that is no larger than its seeds' range is called *level*. *d1* is the share of pixels within a factor of 1.25, *Edges* is Abs Rel beside a jump in
+# depth, and *Far* beyond 30 m. *Scale* is truth over prediction. Video gives no metres, so its depth is *median-scaled* to the truth first.
 
 
 # %%
@@ -529,7 +535,7 @@ def results(*entries):
 # ### A global window
 #
 # Shifts pass news on by half a window at a time. DwinFormer, by Rahman and Fattah, does without them: every second block attends to one *global* window, in
-# the encoder and on the skips. We had only a survey's description and the abstract, so ours is a reading. Its global window is the whole map,
+# the encoder and on the skips. We had only the abstract and a short description in a survey (see Papers), so ours is a *reading*: a guess at the details. Its global window is the whole map,
 # averaged down to 4 × 4 tokens, which keeps the cost linear.
 
 # %% tags=["show"]
@@ -540,7 +546,7 @@ from mdecourse.nets.transformers.dwinformer import dual_attention  # noqa: F401
 #
 # Ning and Gan ask whether a decoder needs queries and keys at all. Attention keeps some features and drops others, depending on the content. Their
 # **traps** do that with no weights: each value is copied into a 2 × 2 cell, and each copy survives only if a fixed wave of that value is high. A
-# depthwise convolution then gathers what is left. The encoder is still a transformer.
+# convolution on each channel then gathers what is left. The encoder is still a transformer.
 
 # %% tags=["show"]
 from mdecourse.nets.transformers.trap import traps
@@ -580,14 +586,14 @@ from mdecourse.nets.transformers.saunet import GatedAddition  # noqa: F401
 results("swindepth", "sau-net")
 
 # %% [markdown]
-# From video, both come within a few per cent of the convolutional base. Here the loss limits the result more than the network does: a sharper decoder cannot learn what the photometric error does not tell it.
+# From video, both come within a few per cent of the convolutional base. Here the loss limits the result more than the network does: a sharper decoder cannot learn what comparing the frames does not tell it.
 #
 # ## Summary
 #
 # - Attention gives each token a mean of the others' values, weighted by content. One layer reaches the whole picture, where a CNN's field is bounded
 #   and fades.
 # - Its cost grows with the square of the pixels. Windows and linear attention make that linear, and shifts let news cross the windows' borders.
-# - Cross-attention lets a decoder choose from its skips, and adaptive bins let a picture choose its depths.
+# - Cross-attention lets a decoder choose from its skips, and adaptive bins let a picture choose its depths, if the loss asks for that.
 # - Reach pays only if the task needs it. With little data and no pretraining, the U-Net is still ahead on the streets.
 #
 # ## Questions
@@ -613,7 +619,7 @@ results("swindepth", "sau-net")
 #
 # <details><summary>Answer</summary>
 #
-# Give it more stages, until its coarsest cells see the whole picture. Or average its coarsest map over all positions, and hand that mean to every cell, as DORN's scene module does.
+# Give it more stages, until its coarsest cells see the whole picture. Or average its coarsest map over all positions, and hand that mean to every cell, as lesson 08's DORN does.
 # The plain needs just one number for the whole picture, so that is enough. Attention earns its cost when different pixels need *different* distant things.
 #
 # </details>
@@ -637,6 +643,8 @@ results("swindepth", "sau-net")
 # - Agarwal and Arora, *Attention Attention Everywhere: Monocular Depth Prediction with Skip Attention*, WACV 2023. PixelFormer.
 # - Ning and Gan, *Trap Attention: Monocular Depth Estimation with Manual Traps*, CVPR 2023.
 # - Shim and Kim, *SwinDepth*, ICRA 2023. Rahman and Fattah, *DwinFormer*, 2023. Zhao, Song and Wang, *SAU-Net*, IEEE Access 2023.
+# - Kumara, Senanayake and Poravi, *Monocular Depth Estimation: A Review on Hybrid Architectures, Transformers and Addressing Adverse Weather
+#   Conditions*, 2024. This is "the survey".
 
 # %%
 course.finish()

@@ -108,7 +108,7 @@ claim(
 # Did it change what the network can see? The maps show the **effective receptive field** of the marked pixel: how much each pixel of the picture sways its depth.
 
 # %%
-recipe = methods.build("unet")
+recipe = methods.build("unet")  # Its coarsest map has 96 channels. The MLP is 1 times as wide.
 recipe.networks["depth"].encoder.stages[-1].append(Block(96, Attention(96, heads=4), mlp(96, 1)))
 models["in series"] = fit(recipe)
 report("U-Net", "in series")
@@ -126,11 +126,10 @@ figure = viz.grid(
 for axes in figure.axes[:2]:
     axes.plot(column, row, "r+")
 viz.show(figure)
-print(
-    f"The left third has {fields['in series'][:, : column * 8 // 21].sum():.1%} of the influence."
-)
+left = scale.resolution[1] // 3
+print(f"In series, the left third has {fields['in series'][:, :left].sum():.1%} of the influence.")
 claim(
-    fields["U-Net"][:, :40].sum() == 0 and fields["in series"][:, :40].min() > 0,
+    fields["U-Net"][:, :left].sum() == 0 and fields["in series"][:, :left].min() > 0,
     "one block of attention brings the whole picture within reach.",
 )
 
@@ -139,7 +138,7 @@ claim(
 # blank plain, a street has clues everywhere. To be *able* to see far is not the same as to gain by it.
 #
 # In series, attention sees only what the convolutions have kept. In **parallel**, each kind works on the features at every scale, and something must then merge the two. PCTDepth, by Xia and colleagues,
-# runs a ResNet beside a Swin transformer, and lets them exchange notes after each stage. The survey that we follow does not say how, so ours is a reading. A small layer, the *judge*, looks at both
+# runs a ResNet beside a Swin transformer (attention in shifted windows), and lets them exchange notes after each stage. We had only the abstract and a survey (see Papers), which do not say how, so the following is our guess. A small layer, the *judge*, looks at both
 # maps, and says for each channel of each pixel how far to trust the convolutions:
 #
 # $$g = \operatorname{sigmoid}\big(\text{judge}([\,\text{local}, \text{distant}\,])\big), \qquad \text{blend} = g \cdot \text{local} + (1 - g) \cdot \text{distant}.$$
@@ -169,7 +168,7 @@ blend = check(blend)
 # To learn what a part adds, take it out and train again. That is an **ablation**. But deleting a branch also deletes its parameters, and a smaller network is worse whatever it is made of.
 # So we *replace* it, by a second branch of the other kind. The three networks below have the same stem, gates and decoder, and their sizes agree to 2 %.
 #
-# If the story is true, which should win at the edges, and which in the distance? `plug_in` makes them call your `blend`. This takes about two minutes.
+# If the story is true, which should win at the edges, and which in the distance? `plug_in` puts your `blend` in place of the package's, in every layer that calls it. This takes about two minutes.
 
 # %%
 ablations = {"both": "both", "convolution twice": "convolution", "attention twice": "attention"}
@@ -189,11 +188,14 @@ claim(
 )
 
 # %% [markdown]
-# Neither branch is needed. Without attention the distance is no worse, and without the ResNet the edges are not either. (The stem and
-# the decoder are still convolutions, and they draw the edges.) Do not rank these rows: another seed moves each by about 0.01.
+# Without attention the distance is no worse, which is against the story. And the network also does about as well without the ResNet. (The *stem*, which is the first layer, and
+# the decoder are still convolutions.) Do not rank these rows: another seed moves each by about 0.01.
 #
 # Perhaps 400 steps are too few for attention to pay? The course ships the same three runs, and DAttNet, on its common budget of 1,500 steps, with the papers'
-# SILog loss. The *base* is `unet` with three seeds, and a gap no larger than their range is called *level*.
+# loss (SILog, a squared error of log depth).
+# The *base* is the small U-Net, with three seeds: `unet` when it learns from labels, and `monodepth2` when it learns from video or stereo. *Of base* and *Of blind* are
+# ratios of Abs Rel, and a gap from the base's mean that is no larger than its seeds' range is called *level*. *d1* is the share of pixels within a factor of 1.25, *Edges* is Abs Rel beside a jump in
+# depth, and *Far* beyond 30 m. *Scale* is truth over prediction. Video gives no metres, so its depth is *median-scaled* to the truth first.
 
 
 # %%
@@ -204,8 +206,8 @@ def results(*entries):
 results("pctdepth", "pctdepth,branches=convolution", "pctdepth,branches=attention", "dattnet")
 
 # %% [markdown]
-# More steps help all of them, and do not rescue the story. Two convolutional branches are at least as good as the hybrid, in the distance too. Two attention branches are a little behind. And none
-# of them beats the plain U-Net, which spends its parameters on one wider encoder.
+# Dropping attention still costs nothing, in the distance too. Dropping the convolutional branch costs a little. So the story's first half gets some support, and its second half none. (The base is ahead
+# of them all, but it is no matched control: it has 341,000 parameters to their 210,000, and another loss.)
 #
 # ## 2. Attention that reads a few points
 #
@@ -240,15 +242,15 @@ from mdecourse.nets.hybrids.deformable import read_points
 read_points = check(read_points)
 
 # %% [markdown]
-# DepthFormer, by Li and colleagues, uses this to join its two branches. The levels of a Swin transformer first read each other. Then each pixel of a fine map, which a single convolution has made, reads all
+# DepthFormer, by Li and colleagues, uses this to join its two branches. The maps of a Swin transformer's three stages, its *levels*, first read each other. Then each pixel of a fine map, which a single convolution has made, reads all
 # those levels. With full attention, that last step alone would score three million pairs for each head, even in our small pictures.
 #
 # Free offsets can wander anywhere, and most of the picture is no use to a given pixel. ROIFormer, by Xing and colleagues, has each head first propose a **box** around the pixel, a *region of interest*, and then
 # place its points inside it. With $\sigma$ for the sigmoid, and in shares of the picture's width and height:
 #
-# $$\text{size} = \operatorname{clamp}(\sigma(a),\ 0.3,\ 0.7), \qquad \text{point}_k = p + \big(\sigma(b_k) - \tfrac12\big) \cdot \text{size}.$$
+# $$\text{size} = \operatorname{clamp}(\sigma(a),\ 0.3,\ 0.7), \qquad \text{point}_k = \operatorname{clamp}\big(p + (\sigma(b_k) - \tfrac12) \cdot \text{size},\ 0,\ 1\big).$$
 #
-# The logits $a$ and $b_k$ come from the query. (These limits are those of an unofficial implementation.)
+# The logits $a$ and $b_k$ are $(x, y)$ pairs, and come from the query. (These limits are those of an unofficial implementation.)
 #
 # ### Exercise 3 · Points in a box (10 minutes)
 #
@@ -270,7 +272,7 @@ from mdecourse.nets.hybrids.deformable import box_points
 box_points = check(box_points)
 
 # %% [markdown]
-# We train both networks on your functions, which takes about a minute and a half. ROIFormer was made to learn from video, with a second decoder that names things. Here it gets depth labels like the others, and that
+# We train both networks on your functions, which takes about a minute and a half. ROIFormer was made to learn from video, with a second decoder that says what each pixel is (road, car, ...). Here it gets depth labels like the others, and that
 # decoder learns only what helps the first.
 
 # %%
@@ -290,7 +292,10 @@ claim(errors["ROIFormer"]["all"] < 1.05 * errors["U-Net"]["all"], "box attention
 
 # %% tags=["widget"]
 def readings(name, calls):
-    """For some of a network's calls of `read_points`: (heads, N, points, 2), and the weights."""
+    """Join some of a network's calls of `read_points`: points (heads, N, P, 2), and weights.
+
+    The layers fold their heads into the batch, and we pass one picture, so B is the heads.
+    """
     noted = []
 
     def noting(values, points, weights):
@@ -304,9 +309,11 @@ def readings(name, calls):
 
 
 height, width = example.size
+fine_map = slice(-3, None)  # DepthFormer's last three calls, one for each level, from 1/2 size.
+depth_decoder = slice(1)  # ROIFormer's first call, from 1/8 size.
 looks = {  # The step between a layer's queries in pixels, and what they read.
-    "DepthFormer: a fine pixel reads three levels": (2, readings("DepthFormer", slice(-3, None))),
-    "ROIFormer: two heads, each in its own box": (8, readings("ROIFormer", slice(1))),
+    "DepthFormer: a fine pixel reads three levels": (2, readings("DepthFormer", fine_map)),
+    "ROIFormer: two heads, each in its own box": (8, readings("ROIFormer", depth_decoder)),
 }
 
 
@@ -353,11 +360,11 @@ claim(unseen["ViT"] > 2.5 * seen["ViT"], "the transformer learns its few streets
 claim(unseen["ViT"] > unseen["U-Net"], "on new streets it is behind the U-Net.")
 
 # %% [markdown]
-# Both learn their 32 streets by heart, and about equally well. So the ViT does not lack capacity. But what it has learned carries over less well to new streets: that is
-# the price of having no built-in habits. Notice that the gap does not close at 1,000 streets. For a transformer, that is still little data.
+# Both learn their 32 streets by heart, and about equally well. So the ViT does not lack capacity. But what it has learned carries over less well to new streets. That fits
+# the idea that built-in habits are worth data, though these two networks differ in other ways too. Notice that the gap does not close at 1,000 streets. For a transformer, that is still little data.
 #
 # So read this lesson's tables for what they are. The published hybrids start from encoders that were trained on a million photographs or more, and *there* they beat CNNs: from video on KITTI, MonoViT has an Abs Rel of 0.099, and Monodepth2
-# has 0.115. It is also twice as large. What our experiments show is that attention does not help by magic, and that with little data of your own and no pretraining, convolutions are the safer start.
+# has 0.115. But MonoViT is also twice as large. What our experiments show is that attention does not help by magic, and that with little data of your own and no pretraining, convolutions are the safer start.
 #
 # ## Where it fails: the ablation that skips the training
 #
@@ -385,7 +392,7 @@ claim(
 #
 # ## Optional · Two more hybrids
 #
-# Each section gives an idea, its defining code and its result, on the common budget. This command measures all of this lesson's shipped results again:
+# Each section gives an idea, its defining code (a listing to read) and its result, on the common budget. This command measures all of this lesson's shipped results again:
 #
 #     mdecourse compare pctdepth pctdepth,branches=convolution pctdepth,branches=attention dattnet \
 #         depthformer focal-wnet monovit roiformer --out runs/hybrids
@@ -393,7 +400,7 @@ claim(
 # ### Sharp nearby, coarse far away
 #
 # Focal-WNet, by Manimaran and Swaminathan, is parallel too, but its DenseNet and its transformer meet only in the decoder. The transformer has **focal attention**, which works like an eye. A window's tokens see their near
-# neighbours one by one, and each window farther off as a single summary, all in one softmax.
+# neighbours one by one, and each window up to two windows away as a single summary, all in one softmax.
 
 # %% tags=["show"]
 from mdecourse.nets.hybrids.focal import FocalAttention  # noqa: F401
@@ -402,7 +409,7 @@ from mdecourse.nets.hybrids.focal import FocalAttention  # noqa: F401
 results("focal-wnet", "depthformer")
 
 # %% [markdown]
-# Given the whole budget, DepthFormer makes up for its slow start, and comes near the U-Net. Both hybrids are as good at the edges or better, but so is a U-Net with a squared loss like theirs (lesson 08).
+# Both are behind the U-Net overall, DepthFormer only a little, once it has had time to make up for its slow start. Both are ahead at the edges, but so is a U-Net with a squared loss like theirs (lesson 08).
 #
 # ### Many paths in every stage
 #
@@ -416,7 +423,7 @@ from mdecourse.nets.hybrids.mpvit import FactorisedAttention  # noqa: F401
 results("monovit", "roiformer")
 
 # %% [markdown]
-# MonoViT is about level with the plain network. ROIFormer is better than both, but it is also told what each pixel is, which is why it has a table of its own.
+# MonoViT is level with its base. ROIFormer is better than both, but it also trains on class labels, which is why it has a table of its own.
 #
 # ## Summary
 #
@@ -459,6 +466,8 @@ results("monovit", "roiformer")
 # - Xing, Shen, Ho and Tzes, *ROIFormer: Semantic-Aware Region of Interest Transformer for Efficient Self-Supervised Monocular Depth Estimation*, AAAI 2023.
 # - Yang and colleagues, *Focal Self-Attention for Local-Global Interactions in Vision Transformers*, 2021.
 # - Manimaran and Swaminathan, *Focal-WNet*, 2022. Astudillo and colleagues, *DAttNet*, 2023. Xia and colleagues, *PCTDepth*, 2024.
+# - Kumara, Senanayake and Poravi, *Monocular Depth Estimation: A Review on Hybrid Architectures, Transformers and Addressing Adverse Weather
+#   Conditions*, 2024. This is "the survey".
 
 # %%
 course.finish()

@@ -121,7 +121,7 @@ claim(sum(work) == total, "the formula agrees with PyTorch's own count.")
 #
 # $$\frac{k^2 C + C^2}{k^2 C^2} = \frac1C + \frac1{k^2}$$
 #
-# of the ordinary layer: about an eighth. And a kernel can see farther for nothing, if its taps are spread apart. The step between them is the **dilation**.
+# of the ordinary layer: about an eighth, for 3 × 3 and 64 channels. And a kernel can see farther for nothing, if its taps are spread apart. The step between them is the **dilation**.
 #
 # ### Exercise 2 · A depthwise, dilated filter (10 minutes)
 #
@@ -164,12 +164,12 @@ viz.explore(draw, first=(1, 9, 1), second=(1, 9, 1), third=(1, 9, 1))
 # %% [markdown]
 # Equal dilations skip the same pixels in every layer, and leave a grid of holes. Rising ones fill them in. Lite-Mono, by Zhang and colleagues, uses 1, 2, 3.
 #
-# For the rest of the picture it has attention, turned on its side. Ordinary attention compares $N$ pixels with each other, in $N \times N$ scores. **Cross-covariance attention** compares the $D$ *channels* of a head with each
+# To see beyond that field, it has a cheap kind of attention. Ordinary attention compares $N$ pixels with each other, in $N \times N$ scores. **Cross-covariance attention** compares the $D$ *channels* of a head (a group of channels) with each
 # other, each as one long vector of $N$ pixels. With $\hat Q$ and $\hat K$ for those vectors at unit length, and a learned sharpness $\tau$:
 #
 # $$\text{out} = \operatorname{softmax}\big(\tau\, \hat Q \hat K^\top\big)\, V, \qquad \hat Q, \hat K, V: D \times N.$$
 #
-# The table has $D \times D$ entries, so the cost is linear in the pixels. No pixel fetches from another. But each entry is a sum over the whole picture, so the whole picture decides how each pixel's channels are mixed.
+# The table has $D \times D$ entries, so the cost is linear in the pixels. An output pixel mixes only its own value channels. But each entry is a sum over all pixels, so the whole picture decides the mixture.
 #
 # ### Exercise 3 · Attention between channels (10 minutes)
 #
@@ -204,7 +204,7 @@ for _ in tqdm(streets, desc="rendering", mininterval=5):
 
 # %%
 budget = {"steps": scale.steps(600), "batch": scale.batch}
-lite = methods.build("unet", network="lite-mono")
+lite = methods.build("unet", network="lite-mono")  # unet's loss, on Lite-Mono's network.
 nets.plug_in(lite, depthwise_filter=depthwise_filter, channel_attention=channel_attention)
 recipes = {"U-Net": "unet", "Lite-Mono": lite, "FastDepth": "fastdepth"}
 models = {name: train(recipe, streets, **budget) for name, recipe in recipes.items()}
@@ -276,11 +276,11 @@ viz.markdown("\n".join(lines))
 # %% [markdown]
 # Times differ between machines, so no `claim` tests them. But you will probably see three things.
 #
-# 1. **Numbers have to be fetched.** The ordinary layer uses each input 576 times once it has it. The depthwise one uses it 9 times, and spends its time waiting for memory.
+# 1. **Numbers have to be fetched.** The ordinary layer uses each input 9 × 64 = 576 times once it has it. The depthwise one uses it 9 times, and spends its time waiting for memory.
 # 2. **Some work is not counted.** Activations, normalisation, resizing and copying have no multiply-adds in anyone's table, and they take time.
 # 3. **Every call has a fixed price,** some tens of microseconds from Python. A network of many small layers pays it many times.
 #
-# So measure. Below are this course's networks, timed now on your CPU. Their errors are shipped with the course, from the common budget of about 1,500 steps (`mdecourse compare` measures them again). Errors from video are
+# So measure. Below are this course's miniatures of the papers' networks, timed now on your CPU. (At this size, `monodepth2` has the small U-Net.) Their errors are shipped with the course, from the common budget of about 1,500 steps (`mdecourse compare` measures them again). Errors from video are
 # scored after rescaling, so they get a chart of their own. Which networks have no rival that is both quicker and better?
 
 # %%
@@ -308,12 +308,14 @@ for title, names in families.items():
         axes.scatter(times[name], error, 3e-6 * runs[0].multiply_adds, alpha=0.6)
         label = f"{name}\n{runs[0].multiply_adds / 1e6:.0f} M"
         axes.annotate(label, (times[name], error), (9, -6), textcoords="offset points", fontsize=8)
-    axes.margins(0.2)
-    axes.set_xlim(left=0)
+    seeds = [record.score["abs_rel"] for record in records if record.entry == names[0]]
+    axes.axhspan(min(seeds), max(seeds), color="0.9", zorder=0, label=f"three seeds of {names[0]}")
+    axes.set(xlim=(0, 1.25 * max(times.values())), ylim=(0.11, 0.23))
+    axes.legend(loc="lower right")
     viz.show(figure)
 
 # %% [markdown]
-# A disc's area is its multiply-adds. The networks that no other beats on both counts form the **Pareto front**, along the lower left, and only those are worth choosing from. The plain U-Net is hard to push off it. Our pictures are tiny, so the
+# A disc's area is its multiply-adds. The networks that no other beats on both counts form the **Pareto front**, along the lower left, and only those are worth choosing from. The plain U-Net is hard to push off it. From video the errors are nearly tied, so only the clock decides. Our pictures are tiny, so the
 # price for each call weighs heavily, and a CPU suits ordinary convolutions. On a larger picture, in another runtime or on a phone, the order may change.
 #
 # ## 3. Shrink what you have
@@ -445,6 +447,8 @@ claim(
 #
 # ## Optional · More ways to save
 #
+# After the first experiment, the code cells here are listings to read. Where we had only an abstract and a survey (see Papers), our version is a *reading*: a guess at the details.
+#
 # ### Early exits
 #
 # PyD-Net, by Poggi and colleagues, climbs a pyramid from coarse to fine, and predicts depth at every level. When time is short, it just stops early: one set of weights for several speeds. The paper learns from stereo pairs. Here we put a loss
@@ -456,7 +460,7 @@ networks = {"depth": methods.build("pydnet").networks["depth"]}
 pyramid = train(GENTLE.recipe(networks, terms, {"depth"}, "metric"), streets, **budget)
 exits = {}
 for level in range(3):
-    exits[f"stop at 1/{2 ** (level + 1)}"] = one = replace(
+    exits[f"exit at 1/{2 ** (level + 1)} resolution"] = one = replace(
         pyramid, recipe=copy.deepcopy(pyramid.recipe)
     )
     one.recipe.networks["depth"].exit_level = level
@@ -494,7 +498,9 @@ from mdecourse.nets.light.meter import GridAttention  # noqa: F401
 from mdecourse.methods.light import fade_weak_channels  # noqa: F401
 
 # %% [markdown]
-# Here are the shipped results. The *base* is `unet` with three seeds, and a gap no larger than their range is called *level*. *Edges* is Abs Rel beside a step in depth, and *Far* beyond 30 m.
+# Here are the shipped results. The *base* is the small U-Net, with three seeds: `unet` when it learns from labels, and `monodepth2` when it learns from video or stereo. *Of base* and *Of blind* are
+# ratios of Abs Rel, and a gap from the base's mean that is no larger than its seeds' range is called *level*. *d1* is the share of pixels within a factor of 1.25, *Edges* is Abs Rel beside a jump in
+# depth, and *Far* beyond 30 m. *Scale* is truth over prediction. Video gives no metres, so its depth is *median-scaled* to the truth first.
 
 
 # %%
@@ -505,7 +511,7 @@ def results(*entries):
 results("fastdepth", "emtnet", "meter", "lightdepthnet", "lightdepthnet,pruned=0")
 
 # %% [markdown]
-# All four pay for their thrift in accuracy, and most of all at the edges. METER's loss counts metres, so it looks after the distance at the cost of what is near. The control with `pruned=0` shows what the fading channels cost.
+# All four pay for their thrift in accuracy. FastDepth and LightDepthNet, which have only separable layers, have the worst edges. METER's loss counts metres, so it looks after the distance at the cost of what is near. The control with `pruned=0` shows what the fading channels cost.
 #
 # ### Dynamic kernels
 #
@@ -526,7 +532,7 @@ from mdecourse.nets.light.jin import DetailHighlight, Grounded  # noqa: F401
 results("lite-mono", "sad-depth", "jin2024", "pydnet")
 
 # %% [markdown]
-# Lite-Mono and SAD-Depth come within a few per cent of their base, and dynamic kernels do about as well as attention. `jin2024` is scored in metres that it measured itself, with no help from the truth. PyD-Net is the smallest, and the roughest.
+# Lite-Mono and SAD-Depth are 3 and 5 % behind their base, which is about the range of its seeds, and dynamic kernels do about as well as attention. `jin2024` is scored in metres that it measured itself, with no help from the truth. PyD-Net is the smallest, and the roughest.
 #
 # ## Summary
 #
@@ -571,6 +577,9 @@ results("lite-mono", "sad-depth", "jin2024", "pydnet")
 # - Fang, Ma, Song, Mi and Wang, *DepGraph: Towards Any Structural Pruning*, CVPR 2023.
 # - Hinton, Vinyals and Dean, *Distilling the Knowledge in a Neural Network*, 2015.
 # - Han and colleagues, *GhostNet*, CVPR 2020. Papa, Russo and Amerini, *METER*, 2023.
+# - The [methods page](../docs/methods.md) cites EMTNet, LightDepthNet, SAD-Depth and Jin and colleagues.
+# - Kumara, Senanayake and Poravi, *Monocular Depth Estimation: A Review on Hybrid Architectures, Transformers and Addressing Adverse Weather
+#   Conditions*, 2024. This is "the survey".
 
 # %%
 course.finish()

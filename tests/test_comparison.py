@@ -95,6 +95,12 @@ def test_only_a_gap_beyond_the_seeds_is_a_win_and_unlike_rows_are_not_ranked():
     assert names == [["b", "a", "unet", "c"], ["d"], ["e"]]
 
 
+def test_a_region_that_one_row_lacks_shifts_no_column():
+    rows = [made_up("unet", 0.1, regions={}), made_up("a", 0.2, regions={"far": 0.3})]
+    header, _, base, _ = (line.split("|") for line in comparison.tables(rows).splitlines()[2:])
+    assert len(base) == len(header) and base[header.index(" Far ")].strip() == ""
+
+
 def test_the_methods_page_is_current_and_has_every_method():
     page = Path(__file__).parent.parent / "docs/methods.md"
     assert page.read_text(encoding="utf-8").strip() == comparison.methods_page(SHIPPED)

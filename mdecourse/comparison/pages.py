@@ -58,7 +58,9 @@ def tables(records: Sequence[Record], costs: bool = True) -> str:
     for title, entries in groups.items():
         ranked = sorted(entries.values(), key=lambda runs: fmean(r.score["abs_rel"] for r in runs))
         rows = [_row(runs, records, costs) for runs in ranked]
-        lines = [[*rows[0]], ["---"] * len(rows[0]), *([*row.values()] for row in rows)]
+        columns = [*dict.fromkeys(name for row in sorted(rows, key=len)[::-1] for name in row)]
+        cells = ([row.get(name, "") for name in columns] for row in rows)
+        lines = [columns, ["---"] * len(columns), *cells]
         parts.append(f"**{title}**\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines))
     return "\n\n".join(parts)
 

@@ -143,7 +143,8 @@ def _crash_advice(error: Exception, exercise: Exercise, case: Case) -> str:
     if "Boolean value of Tensor" in str(error):
         return (
             "Python's `if`, `and`, `max`, `min` and `a < x < b` take single values. On tensors, "
-            "use `torch.where`, `&`, `torch.maximum`, `.clamp` and `(a < x) & (x < b)`."
+            "use `torch.where`, `&`, `torch.maximum`, `.clamp` and `(a < x) & (x < b)`. "
+            "To ask whether a tensor was given, write `is not None`."
         )
     if "bitwise_and" in str(error) or "for &" in str(error):
         return "`&` acts before `<` and `>`, so bracket each test: `(a < x) & (x < b)`."

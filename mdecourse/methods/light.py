@@ -150,7 +150,7 @@ def fade_weak_channels(step: Step, share: float) -> None:
     cap = (1 + math.cos(math.pi * min(max(2 * step.progress - 0.4, 0), 1))) / 2
     for block in step.network("depth").modules():
         if isinstance(block, InvertedResidual) and cap < 1:
-            gain, bias = block.filter.get_submodule("1").parameters()
+            gain, bias = block.filter.get_submodule("1").parameters()  # Of its normalisation.
             strength = gain.abs() + bias.abs()
             weak = strength.argsort()[: int(share * len(gain))]
             factor = (cap * strength.median() / strength[weak].clamp(min=1e-12)).clamp(max=1)

@@ -102,7 +102,7 @@ def train(
     every = unwatched if watch is None else watch_every
     saved, reported = save(), set[str]()
     quiet = not (progress and accelerator.is_main_process)
-    name = recipe.blueprint.method if recipe.blueprint else "training"
+    name = (plan.network or plan.method) if (plan := recipe.blueprint) else "training"
     bar = tqdm(desc=name, total=settings.steps, initial=model.step, disable=quiet, mininterval=1)
     with bar, stop_requests() as stop, reused_memory():
         try:

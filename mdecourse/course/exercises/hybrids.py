@@ -67,6 +67,9 @@ READ_POINTS = Exercise(
     _reading_cases,
     {
         "`grid_sample` counts from -1 to 1, and the points from 0 to 1.": _read(lambda p: p),
+        "The points are shifted but not stretched. The grid runs from -1 to 1.": (
+            _read(lambda points: points - 0.5)
+        ),
         "x and y are swapped. `grid_sample` takes x first, as the points are.": (
             _read(lambda points: 2 * points.flip(-1) - 1)
         ),
@@ -110,6 +113,7 @@ BOX_POINTS = Exercise(
     _box_cases,
     {
         "The box's size is not clamped to between 0.3 and 0.7.": _boxed(torch.sigmoid),
+        "Take the sigmoid first, and then clamp.": _boxed(lambda x: x.clamp(0.3, 0.7).sigmoid()),
         "The size is stretched to fit between 0.3 and 0.7. Clamp it instead.": (
             _boxed(lambda logits: 0.3 + 0.4 * logits.sigmoid())
         ),

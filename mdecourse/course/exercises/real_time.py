@@ -65,12 +65,15 @@ DEPTHWISE_FILTER = Exercise(
             _padded_by(lambda k, gap: k // 2)
         ),
         "The padding suits only 3 x 3 kernels. It grows with k // 2.": _padded_by(lambda k, g: g),
+        "The padding is too wide. Bracket it: dilation * (k // 2).": (
+            _padded_by(lambda k, gap: gap * k // 2)
+        ),
         "The channels are summed. With groups=C, each keeps to itself.": (
             lambda maps, kernels, gap: depthwise_filter(maps, kernels, gap).sum(1, keepdim=True)
         ),
     },
     trained=(0, 1),
-    if_it_crashes="With groups=C, `F.conv2d` wants weights of the shape (C, 1, k, k).",
+    if_it_crashes="`F.conv2d` needs both groups=C and weights of the shape (C, 1, k, k).",
 )
 
 
@@ -97,12 +100,15 @@ CHANNEL_ATTENTION = Exercise(
         "The softmax runs over the query channels. It should run over the keys'.": (
             _channels(dim=-2)
         ),
+        "Only the queries and keys get unit length. Leave the values as they are.": (
+            lambda q, k, v, s: channel_attention(q, k, F.normalize(v, dim=-1), s)
+        ),
         "The sharpness is left out.": lambda q, k, v, s: channel_attention(q, k, v, s / s),
         "Multiply by the sharpness; do not divide.": (
             lambda query, key, value, sharpness: channel_attention(query, key, value, 1 / sharpness)
         ),
         "Cosines are small already. Do not divide them by a root.": (
-            lambda q, k, v, sharpness: channel_attention(q, k, v, sharpness / 15**0.5)
+            lambda q, k, v, sharpness: channel_attention(q, k, v, sharpness / 4**0.5)
         ),
     },
     trained=(0, 1, 2, 3),
@@ -134,11 +140,16 @@ DISTILLATION_LOSS = Exercise(
         "You mix two losses. Mix the two targets, and take one error.": (
             lambda s, teacher, truth, w: (1 - w) * log_l1(s, teacher) + w * log_l1(s, truth)
         ),
+        "The teacher would learn too. Use `teacher.detach()` in its place.": (
+            lambda s, teacher, truth, w: log_l1(
+                s, teacher ** (1 - w) * truth.where(truth > 0, teacher) ** w
+            )
+        ),
         "The holes are left out. The teacher has an answer there too.": (
             lambda s, teacher, truth, w: log_l1(s, teacher ** (1 - w) * truth**w)
         ),
     },
-    trained=(0,),
+    trained=(0, 1),  # The teacher's gradient must be 0.
 )
 
 EXERCISES = [CONVOLUTION_COST, DEPTHWISE_FILTER, CHANNEL_ATTENTION, DISTILLATION_LOSS]

@@ -1,6 +1,7 @@
 """The checks of lesson 12."""
 
 import math
+from functools import partial
 from typing import Any
 
 import torch
@@ -52,6 +53,9 @@ ATTENTION = Exercise(
         "The softmax runs over the queries. Each query's weights on the *keys* must sum to 1.": (
             _attention(lambda scores: scores.softmax(-2))
         ),
+        "The softmax runs over dimension 1, the heads. The keys are the last one: dim=-1.": (
+            _attention(lambda scores: scores.softmax(1))
+        ),
         "The scores are used as they are. Turn them into weights with a softmax.": (
             _attention(lambda scores: scores)
         ),
@@ -64,7 +68,7 @@ ATTENTION = Exercise(
     },
     trained=(0, 1, 2),
     if_it_crashes="`key.mT` swaps the last two dimensions, where `key.T` would reverse them all. "
-    "`bias` may be None.",
+    "And `bias` may be None.",
 )
 
 
@@ -92,6 +96,9 @@ SPLIT_WINDOWS = Exercise(
         "The shift is ignored. Roll the map first.": lambda m, size, _: split_windows(m, size, 0),
         "You roll the wrong way. The pixel at (shift, shift) must move to (0, 0).": (
             lambda maps, size, shift: split_windows(maps, size, -shift)
+        ),
+        "Without `dims`, `roll` flattens the map first. Give it two shifts and dims=(2, 3).": (
+            lambda maps, size, shift: split_windows(maps.roll(-shift), size, 0)
         ),
         "Only one side is shifted. Roll both the rows and the columns.": (
             lambda maps, size, shift: split_windows(maps.roll(-shift, 3), size, 0)
@@ -121,9 +128,11 @@ def _cross_cases() -> list[Case]:
         return lambda tokens: tokens @ weights.to(tokens)
 
     decoder, skip, layers = torch.randn(2, 5, 6), torch.randn(2, 7, 6), [layer() for _ in range(3)]
+    bias = torch.randn(5, 7)
     return [  # With as many tokens on each side, mixing the two up does not crash.
         Case("5 tokens on each side, and 3 heads", (decoder, skip[:, :5], *layers, attention, 3)),
         Case("5 tokens that ask and 7 that answer", (decoder, skip, *layers, attention, 2)),
+        Case("an `attend` with a bias", (decoder, skip, *layers, partial(attention, bias=bias), 2)),
     ]
 
 
@@ -148,6 +157,12 @@ CROSS_ATTENTION = Exercise(
         "This is self-attention. The keys and values come from the skip.": _crossed((0, 0, 0)),
         "The values come from the decoder. They should be the skip's.": _crossed((0, 1, 0)),
         "The keys come from the decoder. They should be the skip's.": _crossed((0, 0, 1)),
+        "The key and value layers are swapped.": (
+            lambda d, s, q, k, v, attend, heads: cross_attention(d, s, q, v, k, attend, heads)
+        ),
+        "Call the `attend` that you are given. It may carry a bias or a mask.": (
+            lambda d, s, q, k, v, _, heads: cross_attention(d, s, q, k, v, attention, heads)
+        ),
         "This is one wide head. Split the channels, so that each head has its own softmax.": (
             _crossed(split=lambda x, heads: x[:, None])
         ),
@@ -175,6 +190,9 @@ BIN_CENTRES = Exercise(
         "These are the bins' far edges. Go back by half of each width.": _edges,
         "These are the bins' near edges. Go on by half of each width.": (
             lambda x, near, far: 2 * bin_centres(x, near, far) - _edges(x, near, far)
+        ),
+        "`cumsum` gives each bin's far edge, so subtract the half width.": (
+            lambda x, near, far: 2 * _edges(x, near, far) - bin_centres(x, near, far)
         ),
         "The bins start at 0. They should start at `near`.": (
             lambda logits, near, far: bin_centres(logits, near, far) - near

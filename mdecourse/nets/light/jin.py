@@ -11,7 +11,7 @@ from mdecourse.nets.tokens import Pointwise
 
 
 class DetailHighlight(nn.Module):
-    """A climb in which both scales decide how much to boost what blurring takes from the skip."""
+    """A decoder step that sharpens its skip. Detail is the skip minus its local mean."""
 
     def __init__(self, coarse: int, skip: int, width: int) -> None:
         super().__init__()
@@ -40,6 +40,7 @@ class Grounded(Wrapper):
         if not self.training:
             depth = outputs.depth(image.shape[-2:])
             level, any_tilt = (height_above_ground(depth, K, tilt) for tilt in (10, 180))
+            # `level` is NaN where there is no level ground, and NaN > 0 is false.
             factor = self.height / level.where(level > 0, any_tilt).view(-1, 1, 1, 1)
             outputs.scales = [factor * one for one in outputs.scales]
         return outputs

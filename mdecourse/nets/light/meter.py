@@ -22,8 +22,8 @@ class GridAttention(Attention):
 
     def forward(self, maps: Tensor, context: Tensor | None = None) -> Tensor:
         padded = pad_to_multiple(maps, 2)
-        patches = split_windows(padded, 2, 0).unflatten(0, (maps.shape[0], -1))
-        grids = patches.transpose(1, 2).flatten(0, 1)  # (B * 4, patches, C)
+        patches = split_windows(padded, 2, 0).unflatten(0, (maps.shape[0], -1))  # (B, N, 4, C)
+        grids = patches.transpose(1, 2).flatten(0, 1)  # (B * 4, N, C): one place of every patch
         patches = self.among(grids, grids).unflatten(0, (-1, 4)).transpose(1, 2)
         return crop_like(join_windows(patches, padded.shape[-2:], 2, 0), maps)
 
