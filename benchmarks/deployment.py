@@ -2,7 +2,7 @@
 
 python benchmarks/deployment.py BASELINE [--out FOLDER] [--every-network]
 
-BASELINE is a Python file with a class `DepthNet`. Teacher and student are trained and scored at
+BASELINE is a Python file with a class `DepthNet`. Ours are trained and scored at
 64 x 192, but timed on every pixel of 192 x 640. With --out, their runs are kept and gone on with.
 """
 
@@ -12,6 +12,7 @@ import tempfile
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -46,11 +47,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         out, image = arguments.out or Path(scratch), torch.rand(1, 3, *SIZE)
         teacher = train("unet", out=out / "teacher", resume=True)
-        pruned = deployment.prune(teacher, 0.5)
-        student = deployment.distil(
-            teacher, pruned, labels=0.5, steps=4500, out=out / "student", resume=True
-        )
-        models = {"Teacher": teacher, "Student": student}
+        pruned = deployment.prune(teacher, 0.7)
+        settings: dict[str, Any] = {"steps": 7500, "resume": True}  # Small networks need longer.
+        models = {
+            "Teacher": teacher,
+            "Pruned": train(pruned.recipe, out=out / "pruned", **settings),
+            "Distilled": deployment.distil(
+                teacher, pruned, labels=0.8, out=out / "distilled", **settings
+            ),
+        }
         networks = {"Baseline": runpy.run_path(arguments.baseline)["DepthNet"]().eval()}
         networks |= {name: one.recipe.networks["depth"].cpu() for name, one in models.items()}
         calls = {(name, "PyTorch"): partial(one, image) for name, one in networks.items()}

@@ -179,17 +179,19 @@ for name, branches in ablations.items():
 # %%
 report(*ablations)
 claim(
-    0.8 < errors["attention twice"]["all"] / errors["both"]["all"] < 1.2,
-    "the network does about as well with no convolutional branch.",
+    errors["convolution twice"]["all"]
+    < errors["attention twice"]["all"]
+    < 0.6 * errors["blind"]["all"],
+    "attention alone works, but less well than convolution alone.",
 )
 claim(
     all(errors["convolution twice"][r] < 1.1 * errors["both"][r] for r in ("all", "far")),
-    "it does about as well with no attention, in the distance too.",
+    "the network does about as well with no attention, in the distance too.",
 )
 
 # %% [markdown]
-# Without attention the distance is no worse, which is against the story. And the network also does about as well without the ResNet. (The *stem*, which is the first layer, and
-# the decoder are still convolutions.) Do not rank these rows: another seed moves each by about 0.01.
+# Without attention the distance is no worse, which is against the story. Without the ResNet the network still works, though less well than with two. (The *stem*, which is the first layer, and
+# the decoder are still convolutions.) Do not read much into small gaps: another seed moves a row by up to 0.02.
 #
 # Perhaps 400 steps are too few for attention to pay? The course ships the same three runs, and DAttNet, on its common budget of 1,500 steps, with the papers'
 # loss (SILog, a squared error of log depth).
@@ -368,7 +370,7 @@ claim(unseen["ViT"] > unseen["U-Net"], "on new streets it is behind the U-Net.")
 #
 # ## Where it fails: the ablation that skips the training
 #
-# Training again is slow, so it is tempting to switch a branch off in the *trained* network and see how much the error rises. Our gate makes that easy. We know from section 1 that either branch can be spared. What will this test say?
+# Training again is slow, so it is tempting to switch a branch off in the *trained* network and see how much the error rises. Our gate makes that easy. We know from section 1 that the network works without either branch. What will this test say?
 
 # %%
 lesions = {

@@ -511,7 +511,7 @@ def results(*entries):
 results("fastdepth", "emtnet", "meter", "lightdepthnet", "lightdepthnet,pruned=0")
 
 # %% [markdown]
-# All four pay for their thrift in accuracy. FastDepth and LightDepthNet, which have only separable layers, have the worst edges. METER's loss counts metres, so it looks after the distance at the cost of what is near. The control with `pruned=0` shows what the fading channels cost.
+# All four pay for their thrift in accuracy. FastDepth and LightDepthNet, which have only separable layers, have the worst edges. METER's loss counts metres, so it looks after the distance at the cost of what is near. The control with `pruned=0` shows that fading a quarter of the hidden channels costs nothing.
 #
 # ### Dynamic kernels
 #

@@ -166,6 +166,10 @@ def lightdepthnet(
     This is a reading of the survey, which only names the parts. "Cosine recovery" pruning is read
     as a cap on the weakest channels that sinks along a cosine. The share `pruned` of the hidden
     channels ends at exactly 0. They are not cut out, so the costs reported still include them.
+
+    Diagnosis: the fading is not to blame, as the row `lightdepthnet,pruned=0` shows. It is nearly
+    as poor on its training streets (`evaluate --split train`), so it underfits. So does
+    `fastdepth`, the other network that has only separable layers after its first.
     """
     require_between("pruned", pruned, 0, 0.5)
     encoder = nets.encoder_of(partial(InvertedResidual, ratio=3), (12, 24, 48, 80), (2, 2, 3))
