@@ -287,7 +287,7 @@ claim(errors["ROIFormer"]["all"] < 1.05 * errors["U-Net"]["all"], "box attention
 
 # %% [markdown]
 # Both work, with a handful of readings for each query. ROIFormer keeps up with the U-Net or passes it, though it is also larger, and you now know
-# what control that calls for. DepthFormer rests on a Swin encoder, and starts as slowly as the ViT did.
+# what control that calls for. DepthFormer rests on a Swin encoder, and is slower to start.
 #
 # Where do they look? We plug in a function that notes its arguments. Each dot is one reading for the pixel under the cross. Its colour is its head, and larger dots weigh more. Try the outline of a car, the road and a far house.
 

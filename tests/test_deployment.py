@@ -8,6 +8,7 @@ from torch.testing import assert_close
 
 from mdecourse import checkpoints, data, deployment, methods
 from mdecourse.errors import UserError
+from mdecourse.training import train
 
 
 def count(model):
@@ -84,6 +85,12 @@ def test_a_student_nears_its_teacher_from_pictures_alone_and_inherits_its_kind(t
         deployment.distil(trained, "fastdepth", pictures, resume=True, **settings)
     with pytest.raises(UserError, match="labels must be 0"):
         deployment.distil(teacher, "fastdepth", pictures, labels=0.5)
+
+
+def test_a_finished_run_comes_back_ready_to_predict(streets, tmp_path):
+    for _ in range(2):
+        model = train("unet", streets, steps=1, out=tmp_path, resume=True, progress=False)
+        assert not any(layer.training for layer in model.recipe.modules())
 
 
 def test_damaged_widths_are_named(trained, tmp_path):

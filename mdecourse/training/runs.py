@@ -89,6 +89,7 @@ def train(
     if folder is not None and resuming:
         _resume(model, optimisers, folder)
         if model.finished:
+            recipe.eval()
             return model
     check_data(data)
     accelerator.wait_for_everyone()  # All have seen the folder unused before one writes to it.
