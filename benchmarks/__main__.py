@@ -1,4 +1,4 @@
-"""Run the benchmarks, each in a process of its own. All of them take about 45 minutes.
+"""Run the benchmarks, each in a process of its own. All of them take about 80 minutes.
 
 python benchmarks [PART ...] [--baseline FILE] [--data FOLDER]
 """

@@ -11,7 +11,7 @@
 #
 # **You need** lesson 07, or to know what a U-Net and a training loop are. Nothing is downloaded.
 #
-# **Time:** about 90 minutes for the core, of which the computer works for about 5 on two slow cores.
+# **Time:** about 90 minutes for the core, of which the computer works for about 4 on two slow cores.
 #
 # Each exercise is a function with a blank body, followed by a cell that checks it. Once yours
 # passes, the rest of the lesson runs on it. Until then the lesson uses the reference version, so
@@ -563,7 +563,7 @@ viz.show(figure)
 results("vit", "pixelformer", "dwinformer", "trap-attention")
 
 # %% [markdown]
-# All four are behind the U-Net. DwinFormer comes closest, and is the only one that is as good at the edges. The two whose encoders have nothing finer than patches of 8, ViT and Trap
+# All four are behind the U-Net. DwinFormer comes closest, and is the only one that is as good at the edges. The two that start from patches of 8, ViT and Trap
 # Attention, are worst there. The networks differ in size and loss as well, so the table does not rank the papers' ideas. Lesson 13 shows how to test one idea alone.
 #
 # ### Swin from video
@@ -586,7 +586,7 @@ from mdecourse.nets.transformers.saunet import GatedAddition  # noqa: F401
 results("swindepth", "sau-net")
 
 # %% [markdown]
-# From video, both come within a few per cent of the convolutional base. Here the loss limits the result more than the network does: a sharper decoder cannot learn what comparing the frames does not tell it.
+# From video, both come within a few per cent of the convolutional base. Here the loss seems to limit the result more than the network does: a sharper decoder cannot learn what comparing the frames does not tell it.
 #
 # ## Summary
 #

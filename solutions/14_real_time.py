@@ -305,13 +305,12 @@ for title, names in families.items():
     for name in names:
         runs = [record for record in records if record.entry == name]
         error = sum(run.score["abs_rel"] for run in runs) / len(runs)
-        axes.scatter(times[name], error, 3e-6 * runs[0].multiply_adds, alpha=0.6)
-        label = f"{name}\n{runs[0].multiply_adds / 1e6:.0f} M"
-        axes.annotate(label, (times[name], error), (9, -6), textcoords="offset points", fontsize=8)
+        work = runs[0].multiply_adds / 1e6
+        axes.scatter(times[name], error, 3 * work, alpha=0.7, label=f"{name}, {work:.0f} M")
     seeds = [record.score["abs_rel"] for record in records if record.entry == names[0]]
     axes.axhspan(min(seeds), max(seeds), color="0.9", zorder=0, label=f"three seeds of {names[0]}")
-    axes.set(xlim=(0, 1.25 * max(times.values())), ylim=(0.11, 0.23))
-    axes.legend(loc="lower right")
+    axes.set(xlim=(0, 1.6 * max(times.values())), ylim=(0.11, 0.23))
+    axes.legend(loc="right", fontsize=8, labelspacing=1.1)
     viz.show(figure)
 
 # %% [markdown]
@@ -390,7 +389,7 @@ if not missing:
     )
 
 # %% [markdown]
-# With a quarter of the work and no labels, the student is most of the way back. The control is a little better still, since our labels are exact and dense, and this teacher is no genius. Distillation wins when
+# With a quarter of the work and no labels, the student is most of the way back. The control is better still, since our labels are exact and dense, and this teacher is no genius. Distillation wins when
 # labels are scarce or sparse, or the teacher is far better than the student could become alone. It also rewards patience: try three times the steps.
 #
 # The clock gained less than the count, because Python's price for each layer is the same as before. A product would not run Python anyway. **ONNX** is a file format for a network's graph and weights, which runtimes on phones, browsers and
