@@ -42,7 +42,7 @@ class FocalAttention(Attention):
 
     def forward(self, maps: Tensor, context: Tensor | None = None) -> Tensor:
         def places(reach: float, step: int) -> Tensor:  # From the middle of the window.
-            line = torch.arange(-reach, reach + 0.5, device=maps.device) * step / WINDOW
+            line = (torch.arange(int(2 * reach) + 1, device=maps.device) - reach) * step / WINDOW
             return torch.cartesian_prod(line, line).to(self.summary)
 
         half, padded = (WINDOW - 1) / 2, pad_to_multiple(maps, WINDOW)
