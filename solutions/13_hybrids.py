@@ -11,7 +11,7 @@
 #
 # **You need** lesson 12, or to know what queries, keys, values and windows are. Nothing is downloaded.
 #
-# **Time:** about 75 minutes for the core, of which the computer works for about 7 on two slow cores.
+# **Time:** about 75 minutes for the core, of which the computer works for about 8 on two slow cores.
 #
 # Each exercise is a function with a blank body, followed by a cell that checks it. Once yours
 # passes, the rest of the lesson runs on it. Until then the lesson uses the reference version, so
