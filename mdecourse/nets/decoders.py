@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-import torch
 from torch import Tensor, nn
 
 from mdecourse.nets.blocks import conv_block, merge_skip
@@ -32,7 +31,7 @@ class UNetDecoder(nn.Module):
             below = width
 
     def forward(self, maps: list[Tensor], size: Sequence[int]) -> list[Tensor]:
-        above = [torch.sym_min(a, 2 * b) for a, b in zip(size, maps[0].shape[2:], strict=True)]
+        above = [min(a, 2 * b) for a, b in zip(size, maps[0].shape[2:], strict=True)]
         nothing = maps[0].new_empty(maps[0].shape[0], 0, *above)
         x, *skips = [*reversed(maps), nothing]
         decoded = []
