@@ -43,10 +43,12 @@ def card(model: Model) -> dict[str, Any]:
     return json.loads(json.dumps(entries))  # As it will be read back, with lists for tuples.
 
 
-def require_unused(folder: Path) -> None:
+def require_unused(folder: Path, resumable: bool = True) -> None:
     """Refuse a path that holds anything."""
     if folder.is_file() or any(not path.match(PARTIAL) for path in folder.glob("*")):
-        hint = ", or add --resume to go on with it" if (folder / CARD).exists() else ""
+        hint = (
+            ", or add --resume to go on with it" if resumable and (folder / CARD).exists() else ""
+        )
         raise UserError(f"{folder} already exists and is left as it is. Choose a new folder{hint}.")
 
 

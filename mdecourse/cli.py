@@ -185,6 +185,26 @@ def predict(
 
 
 @app.command()
+def fit(
+    source: Annotated[Path, Argument(help="A video, or a folder of its frames.")],
+    out: Annotated[Path, Option(help="A new folder for the results and the refined model.")],
+    model: Annotated[
+        str, Option(help="A run folder or shipped model to start from.")
+    ] = "dino-world",
+    focal: Annotated[float | None, Option(help="In pixels. By default it is estimated.")] = None,
+    camera_height: Annotated[
+        float | None, Option(help="Metres above the ground in view, to get lengths in metres.")
+    ] = None,
+    steps: Annotated[int, Option(help="Of training on the clip.")] = 300,
+) -> None:
+    """Find a clip's depth, the camera's path and a point cloud."""
+    from mdecourse import fitting
+
+    result = fitting.fit(source, out, model, focal=focal, camera_height=camera_height, steps=steps)
+    print(f"Saved in {out}: {result}.")
+
+
+@app.command()
 def distil(
     teacher: Annotated[Path, Argument(help="A run folder.")],
     out: Annotated[Path, Option(help="A new folder for the student's run.")],

@@ -17,7 +17,7 @@ LAYERS = [
     "data nets losses classic",
     "methods",
     "model blind checkpoints training evaluation odometry prediction comparison deployment probes"
-    " foundation",
+    " foundation fitting",
     "viz",
     "course cli __main__ __init__",
 ]

@@ -49,8 +49,13 @@ def write_cloud(path: Path | str, image: Tensor, depth: Tensor, K: Tensor) -> No
     view = Sample(image.reshape(1, 3, *size), depth.reshape(1, 1, *size), K.reshape(1, 3, 3))
     view = view.to("cpu", torch.float32).resize(cloud_size(*size))
     known = (view.depth[0, 0] > 0) & view.depth[0, 0].isfinite()
-    rows = np.empty(int(known.sum()), [("place", "<f4", 3), ("colour", "u1", 3)])
-    rows["place"] = backproject(view.depth, view.K)[0, :, known].T.numpy(force=True)
-    rows["colour"] = (255 * view.image[0, :, known].T).round().clamp(0, 255).numpy(force=True)
+    write_points(path, backproject(view.depth, view.K)[0, :, known].T, view.image[0, :, known].T)
+
+
+def write_points(path: Path | str, points: Tensor, colours: Tensor) -> None:
+    """Save points (N, 3) with their colours (N, 3) in [0, 1]."""
+    rows = np.empty(len(points), [("place", "<f4", 3), ("colour", "u1", 3)])
+    rows["place"] = points.numpy(force=True)
+    rows["colour"] = (255 * colours).round().clamp(0, 255).numpy(force=True)
     with atomic(Path(path)) as temporary:
         temporary.write_bytes(HEADER.format(len(rows)).encode() + rows.tobytes())

@@ -1,6 +1,7 @@
 """Reading photographs: JPEG, PNG, WebP, TIFF, HEIC and whatever else Pillow opens."""
 
 import math
+import re
 import struct
 import warnings
 from collections.abc import Callable, Iterator
@@ -72,6 +73,17 @@ def opened(path: Path | str) -> Iterator[Image.Image]:
     except DAMAGE as error:
         reason = getattr(error, "strerror", None) or str(error).strip().rstrip(".")
         raise UserError(f"Cannot read {path}: {reason}.") from None
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """Those that are not hidden, by name. Numbers count as numbers, so 9 comes before 10."""
+
+    def order(path: Path) -> tuple[list[str | int], str]:
+        parts = re.split(r"(\d+)", path.stem.casefold())
+        return [int(part) if part.isdecimal() else part for part in parts], path.name
+
+    files = [one for one in folder.iterdir() if one.suffix.lower() in SUFFIXES]
+    return sorted((one for one in files if one.is_file() and one.name[0] != "."), key=order)
 
 
 def read_image(path: Path | str, size: Size | None = None) -> Tensor:

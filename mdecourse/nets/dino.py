@@ -1,6 +1,10 @@
 """A frozen DINOv2 (Oquab and colleagues, 2023), and the small trained encoder around it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
+from hashlib import sha256
 from typing import Any
 
 import torch
@@ -15,6 +19,21 @@ from mdecourse.randomness import seeded
 
 NAME, PATCH, WIDTH = "vit_small_patch14_dinov2.lvd142m", 14, 384
 LAYERS = (5, 7, 9, 11)  # Earlier ones say more about texture, in which renders and photos differ.
+MOST_REMEMBERED = 500_000_000  # bytes
+_memory: ContextVar[dict[object, Tensor] | None] = ContextVar("memory", default=None)
+
+
+@contextmanager
+def remembering() -> Iterator[None]:
+    """Within this, a CPU computes the features of a picture once, however often it is shown.
+
+    They are kept in float16. The longest unused give way to new ones.
+    """
+    token = _memory.set({})
+    try:
+        yield
+    finally:
+        _memory.reset(token)
 
 
 @cache
@@ -49,6 +68,18 @@ class FrozenDino(nn.Module):
 
     @torch.no_grad()
     def forward(self, images: Tensor) -> Tensor:
+        if (memory := _memory.get()) is None or not images.is_cpu:
+            return self._features(images)
+        maps = []
+        for image in images:
+            key = self.pretrained, image.shape, sha256(image.float().numpy().tobytes()).digest()
+            maps.append(memory.pop(key) if key in memory else self._features(image[None]).half())
+            memory[key] = maps[-1]
+            if len(memory) * maps[-1].nbytes > MOST_REMEMBERED:
+                del memory[next(iter(memory))]
+        return torch.cat(maps).to(images.dtype, memory_format=torch.channels_last)
+
+    def _features(self, images: Tensor) -> Tensor:
         trunk = _trunk(self.pretrained, images.device)
         colours = [trunk.pretrained_cfg[key] for key in ("mean", "std")]
         mean, deviation = images.new_tensor(colours)[..., None, None]

@@ -87,8 +87,7 @@ def _sources(files: Iterable[Path | str], report: Report) -> list[Path]:
         if not path.is_dir():
             photos.append(path)
             continue
-        inside = sorted(one for one in path.iterdir() if one.suffix.lower() in images.SUFFIXES)
-        photos += (inside := [one for one in inside if one.is_file() and one.name[0] != "."])
+        photos += (inside := images.pictures_in(path))
         if not inside:
             report.failures.append(f"{path} holds no picture. (Folders in it are not searched.)")
     return list(dict.fromkeys(photos))

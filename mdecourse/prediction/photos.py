@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from mdecourse import geometry
@@ -59,13 +60,13 @@ def predict_photo(
     facts: dict[str, Any] = {}
 
     def camera(size: Sequence[int]) -> Tensor:
-        facts.update(_focal(photo, full, options.focal))
+        facts.update(choose_focal(options.focal, read_focal(photo), full))
         geometry.check_intrinsics(K := geometry.intrinsics(facts["focal"], full), full)
         return geometry.resize_intrinsics(K, full, size).reshape(1, 3, 3)
 
     if options.camera_height:
         depth = prediction.depth
-        factor = _ground_scale(depth, camera(depth.shape[2:]), options.camera_height)
+        factor = metres_from_ground(depth, camera(depth.shape[2:]), options.camera_height)
         prediction = geometry.Prediction(factor * depth, "metric")
         facts["metres_from"] = f"a camera {options.camera_height:g} m above the ground"
     elif options.distance:
@@ -89,17 +90,25 @@ def predict_photo(
     return {"kind": prediction.kind, **facts}
 
 
-def _ground_scale(depth: Tensor, K: Tensor, height: float) -> Tensor:
-    """A hand-held camera is seldom level, so the ground may lean by up to `TILT`."""
-    measured = height_above_ground(depth, K, TILT)
+def metres_from_ground(depth: Tensor, K: Tensor, height: float) -> Tensor:
+    """One factor for maps (N, 1, H, W) in one unit, from the camera's height in metres.
+
+    A hand-held camera is seldom level, so the ground may lean by up to `TILT`.
+    """
+    measured = torch.cat([height_above_ground(one[None], K, TILT) for one in depth]).nanmedian()
     if measured.isnan():
-        raise UserError(f"It shows no ground within {TILT} degrees of level. Give --distance.")
+        raise UserError(
+            f"It shows no ground within {TILT} degrees of level. Leave out --camera-height."
+        )
     return height / measured
 
 
-def _focal(photo: Path, size: tuple[int, int], given: float | None) -> dict[str, Any]:
-    if given:
+def choose_focal(
+    given: float | None, recorded: float | None, size: Sequence[int]
+) -> dict[str, Any]:
+    """The `focal` length in pixels of a picture of `size`, and where it comes from."""
+    if given is not None:
         return {"focal": given, "focal_from": "the user"}
-    if recorded := read_focal(photo):
+    if recorded:
         return {"focal": recorded, "focal_from": "EXIF"}
     return {"focal": USUAL_FOCAL * math.hypot(*size), "focal_from": "assumed: a 26 mm equivalent"}

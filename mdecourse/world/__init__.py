@@ -1,6 +1,7 @@
 """A procedural world whose truth is known: `render(street(seed), size)`. See `docs/world.md`."""
 
 from mdecourse.world import sensors
+from mdecourse.world.junction import corner_drive
 from mdecourse.world.medley import medley
 from mdecourse.world.motion import Motion, motion
 from mdecourse.world.render import Views, render
@@ -24,6 +25,7 @@ __all__ = [
     "Solid",
     "Thing",
     "Views",
+    "corner_drive",
     "medley",
     "motion",
     "render",
