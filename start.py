@@ -74,12 +74,13 @@ def copy_lessons() -> "list[Path]":
 def test(full: bool) -> None:
     """Run each check in turn, and stop at the first that fails."""
     nbval = ["pytest", "--nbval-lax", "--nbval-current-env"]
+    side_by_side = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadscope"]
     checks = [
         ("smoke", ["ruff", "check", "."]),
         ("smoke", ["ruff", "format", "--check", "."]),
         ("smoke", ["mypy"]),
         ("smoke", ["mdecourse", "build", "--check"]),
-        ("smoke", [*nbval, "tests", "notebooks", "solutions"]),
+        ("smoke", [*nbval, *side_by_side, "tests", "notebooks", "solutions"]),
     ]
     if full:
         checks.append(("class", [*nbval, "solutions"]))

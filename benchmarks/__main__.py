@@ -26,6 +26,7 @@ def main() -> None:
         "features": [],
         "photos": real or "--data",
         "videos": [],
+        "fit": real,
         "stereo": real,
         "sfm": real,
         "data": [f"{arguments.data}/kitti_raw"] if real else "--data",

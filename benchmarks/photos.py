@@ -3,33 +3,25 @@
 python benchmarks/photos.py DATA_FOLDER [MODEL ...]
 
 DATA_FOLDER holds any of kitti_raw/, nyu_depth_v2/sync_bts/ and middlebury/. Scale and shift are
-fitted in inverse depth, as papers on transfer do; the last column fits only the scale.
+fitted in inverse depth, as papers on transfer do; the last column fits only the scale. The
+model "lesson-18" is the one that learners train there: the lesson is run to get it.
 """
 
 import argparse
+import contextlib
+import io
 import math
+import runpy
 from pathlib import Path
 from statistics import fmean
 
 import torch
-from torch import Tensor
 
 from mdecourse import data, geometry
+from mdecourse.blind import Ramp
 from mdecourse.evaluation import Predictor, evaluate, open_model
 
 SETS = {"kitti": "kitti_raw", "nyu": "nyu_depth_v2/sync_bts", "middlebury": "middlebury"}
-
-
-class Ramp:
-    """Inverse depth that grows evenly down the picture."""
-
-    scenes, source = frozenset[str](), "streets"
-
-    def predict(
-        self, batch: data.Sample | Tensor, domain: str | None = None
-    ) -> geometry.Prediction:
-        ramp = torch.linspace(0, 1, 512)[:, None].expand(1, 1, 512, 2)
-        return geometry.Prediction(ramp, "affine-inverse")
 
 
 def road_flatness(model: Predictor, samples: data.Dataset) -> str:
@@ -51,10 +43,17 @@ def road_flatness(model: Predictor, samples: data.Dataset) -> str:
     )
 
 
+def lesson_model() -> Predictor:
+    with contextlib.redirect_stdout(io.StringIO()):
+        # Run as a script, an exercise is the package's own function, which `check` hands back.
+        lesson = runpy.run_path(str(Path(__file__).parents[1] / "solutions/18_real_photos.py"))
+    return lesson["models"]["DINOv2, medley"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("models", nargs="*", default=["dino-world"])
+    parser.add_argument("models", nargs="*", default=["dino-world", "lesson-18"])
     arguments = parser.parse_args()
     sets = {
         name: data.load(name, arguments.folder / place)
@@ -62,7 +61,8 @@ def main() -> None:
         if (arguments.folder / place).is_dir()
     }
     for name in arguments.models:
-        model, align = open_model(name), "inverse-scale-shift"
+        model = lesson_model() if name == "lesson-18" else open_model(name)
+        align = "inverse-scale-shift"
         print(f"\n| {name} | Pictures | Abs Rel | Ramp | Ratio | Median-scaled |\n{'|---' * 6}|")
         up_to_scale = model.predict(torch.rand(1, 3, 64, 64)).kind != "affine-inverse"
         for label, samples in sets.items():

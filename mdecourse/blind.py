@@ -73,3 +73,15 @@ class Blind:
 
     def __repr__(self) -> str:
         return f"blind baseline of {self.domain}"
+
+
+class Ramp:
+    """Blind to the data set too: inverse depth that grows evenly down the picture."""
+
+    scenes, source = frozenset[str](), "streets"
+
+    def predict(self, batch: Sample | Tensor, domain: str | None = None) -> Prediction:
+        """One `affine-inverse` map for each picture."""
+        image = batch.image if isinstance(batch, Sample) else batch
+        rows = torch.linspace(0, 1, image.shape[-2]).to(image)[:, None]
+        return Prediction(rows.expand_as(image[:, :1]), "affine-inverse")

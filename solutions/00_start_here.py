@@ -9,7 +9,8 @@
 # 2. build a scene whose true depth you know, and edit it;
 # 3. score a depth map, and compare it with a baseline that never looks at the picture.
 #
-# **You need** Python, and to have met a PyTorch tensor. Nothing is downloaded or trained.
+# **You need** Python, and to have met a PyTorch tensor. Nothing is trained. Only the preview at the
+# end **downloads** something (88 MB), and it is skipped if you are offline.
 #
 # **Time:** about an hour. The computer works for about half a minute.
 #
@@ -23,7 +24,8 @@ from mdecourse import course, data, geometry, viz, world
 from mdecourse.blind import Blind
 from mdecourse.classic import stereo
 from mdecourse.course import check, claim
-from mdecourse.evaluation import evaluate
+from mdecourse.errors import UserError
+from mdecourse.evaluation import evaluate, open_model
 
 scale = course.begin()
 
@@ -530,6 +532,26 @@ claim(abs(factors[shares.argmax()] - 1) < 0.08, "d1 is best with the map about a
 # Abs Rel rewards guessing too near. Half the true depth costs 0.5, but twice the true depth costs 1.
 # To d1 those two mistakes are the same. Every score has its tastes, which is why papers report several.
 #
+# ## Preview · One picture is enough
+#
+# Back to the garage, with the left photograph alone. This network has never been given the depth of
+# a real scene. You will train a smaller one like it in lesson 18, and use it on your own photos. It
+# cannot know the garage's size, so we lend it the typical depth.
+
+# %%
+try:
+    alone = open_model("dino-world").predict(garage.image).depth
+except UserError:
+    print("Skipped: the network's encoder could not be downloaded.")
+else:
+    alone = alone * typical_depth(garage.depth) / typical_depth(alone)
+    viz.show(
+        viz.depth(garage.depth, "from two pictures", limits=(2, 5)),
+        viz.depth(alone, "from one", limits=(2, 5)),
+        viz.cloud(garage.image, alone, garage.K, "its cloud", turn=-20, rise=10),
+    )
+
+# %% [markdown]
 # ## Summary
 #
 # - One picture fits endless worlds. Choosing among them takes knowledge of what is usual.
@@ -540,8 +562,7 @@ claim(abs(factors[shares.argmax()] - 1) < 0.08, "d1 is best with the map about a
 #
 # ## Where next?
 #
-# Each lesson stands alone. The ones with a link exist so far, and the others are planned. Go on to 01
-# for the whole story, or jump to 07 to train a network today.
+# Each lesson stands alone. Go on to 01 for the whole story, or jump to 07 to train a network today.
 #
 # | Part | Lesson | You will |
 # |---|---|---|
@@ -563,8 +584,8 @@ claim(abs(factors[shares.argmax()] - 1) < 0.08, "d1 is best with the map about a
 # | **Weather** | [15 Weather physics](15_weather_physics.ipynb) | make fog, rain, snow and night, and measure the damage |
 # | | [16 Weather robustness](16_weather_robustness.ipynb) | train networks that keep working in them |
 # | **Beyond** | [17 What networks see](17_what_networks_see.ipynb) | find out which cues a network uses |
-# | | 18 Real photographs | carry a network out of the rendered world |
-# | | 19 Capstone | turn your own video into a 3D map |
+# | | [18 Real photographs](18_real_photos.ipynb) | carry a network out of the rendered world |
+# | | [19 Capstone](19_capstone.ipynb) | turn your own video into a 3D map |
 #
 # ## Questions
 #

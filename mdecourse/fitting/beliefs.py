@@ -9,7 +9,7 @@ from tqdm import tqdm
 from mdecourse.classic import slam
 from mdecourse.model import Model
 
-FLOOR = 0.1  # The least doubt about a network's log depth.
+FLOOR = 0.15  # The least doubt about a network's log depth.
 Belief = tuple[Tensor, Tensor]  # The mean and variance of log depth, each (N, 1, h, w).
 
 

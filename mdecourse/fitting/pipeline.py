@@ -81,7 +81,7 @@ def fit(
             if path.passed:
                 parts.append(_map(refined, shot, K, focal is not None, camera_height, origin))
             else:  # It has no unit of length, so only its turns count.
-                parts.append(Mapped(shot, path.placed(origin, 0)))
+                parts.append(Mapped(shot, path.scaled(0).placed(origin)))
             origin = parts[-1].path.world_from_camera[-1]
 
     longest = max((parts[index].path for index in usable), key=lambda path: len(path.passed))
@@ -129,7 +129,9 @@ def _map(
 ) -> Mapped:
     seeds = predict_beliefs(model, shot)
     path = slam.find_path(shot, seeds[0].exp(), K, known)
-    depths = filter_beliefs(shot, path, seeds)[0].exp_()
-    unit = float(metres_from_ground(depths, path.K[None], height)) if height else 1
-    path, depths = path.placed(origin, unit), depths.mul_(unit)
-    return Mapped(shot, path, depths, slam.fuse(shot.pictures, depths, path))
+    mean, variance = filter_beliefs(shot, path, seeds)
+    del seeds
+    unit = float(metres_from_ground(mean.exp(), path.K[None], height)) if height else 1
+    path = path.scaled(unit).placed(origin)
+    cloud = slam.fuse(shot.pictures, (mean.add_(math.log(unit)), variance), path)
+    return Mapped(shot, path, mean.exp_(), cloud)

@@ -22,8 +22,9 @@ RATE = 1e-3
 def triplets(shot: Shot, path: Path, depths: Tensor, every: int = 1) -> list[Sample]:
     """The keyframes that the camera travelled to and from, each with its neighbours and poses.
 
-    A sample's `depth` is what the network predicts now, from `depths` (N, 1, h, w). Poses are in
-    the unit of that map, so that only shapes are left to learn.
+    `depths` (N, 1, h, w) is what the network predicts now, in its own unit, and what `path` was
+    found with. It becomes each sample's `depth`. The poses are brought to that unit, so that only
+    shapes are left to learn.
     """
     samples = []
     for index in path.passed[::every]:

@@ -27,6 +27,11 @@ class Mapped:
     depths: Tensor | None = None  # (N, 1, h, w) of its keyframes, in the path's unit
     cloud: slam.Cloud | None = None
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The ends of one colour scale for all its depth maps."""
+        return self.path.typical_depth / 8, self.path.typical_depth * 4
+
 
 @dataclass(frozen=True, repr=False)
 class Fit:
@@ -69,7 +74,7 @@ def write_fit(fit: Fit, folder: Path, facts: dict[str, Any]) -> None:
         name = "cloud.ply" if clouds == 1 else f"cloud-{clouds}.ply"
         write_points(folder / name, *one.cloud)
         shots[-1] |= {"keyframes": one.shot.keyframes, "K": one.path.K.tolist(), "cloud": name}
-        near, far = np.log(one.path.typical_depth * np.array([1 / 4, 8]))
+        near, far = np.log(one.limits)
         for frame, depth in zip(one.shot.keyframes, one.depths, strict=True):
             write_depth(folder / "depth" / f"{frame:06}.npy", depth)
             picture = coloured(depth[0].log().numpy(), near, far)

@@ -28,7 +28,13 @@ from mdecourse.geometry.poses import (
     rotation_from_axis_angle,
     transform,
 )
-from mdecourse.geometry.projection import backproject, pixel_grid, project, reproject
+from mdecourse.geometry.projection import (
+    backproject,
+    pixel_grid,
+    project,
+    reproject,
+    scale_from_length,
+)
 from mdecourse.geometry.resampling import (
     resize_depth,
     resize_image,
@@ -73,6 +79,7 @@ __all__ = [
     "resize_predicted",
     "rotation_from_axis_angle",
     "sample_at",
+    "scale_from_length",
     "shrink_sparse",
     "surface_normals",
     "transform",

@@ -50,6 +50,23 @@ def project(points: Tensor, K: Tensor) -> Tensor:
     return seen[:, :2] / seen[:, 2:].clamp(min=NEAREST)
 
 
+def scale_from_length(pixels: Tensor, depths: Tensor, K: Tensor, length: float) -> Tensor:
+    """The factor that turns relative depth into metres, from the distance between two points.
+
+    Args:
+        pixels: (2, 2): the column and row of one point, and then those of the other.
+        depths: (2,) their depths, up to scale.
+        K: (3, 3) in pixels, with no skew.
+        length: The true distance between the two, in metres.
+
+    Returns:
+        One number, as a tensor.
+    """
+    sideways = (pixels - K[:2, 2]) / K.diagonal()[:2] * depths[:, None]
+    points = torch.cat([sideways, depths[:, None]], dim=1)
+    return length / (points[0] - points[1]).norm()
+
+
 @full_precision
 def reproject(
     depth: Tensor, source_from_target: Tensor, K: Tensor, source_K: Tensor | None = None

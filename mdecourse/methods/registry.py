@@ -100,6 +100,7 @@ def build(
     if network is not None and network != name:
         donor = build(network, size, pretrained=pretrained, seed=seed)
         recipe.networks["depth"], recipe.inputs = donor.networks["depth"], donor.inputs
+        recipe.any_shape = donor.any_shape
         limit = max(rate for phase in donor.phases for rate in phase.learn.values())
         recipe.phases = [_no_faster(phase, limit) for phase in recipe.phases]
     plain = {k: v for k, v in options.items() if isinstance(v, str | int | float | None)}

@@ -5,6 +5,7 @@ from mdecourse.viz.display import explore, markdown, show, table
 from mdecourse.viz.figures import Panel, chart, depth, disparity, grid, heat, mask, picture
 from mdecourse.viz.keyed import flow, labels
 from mdecourse.viz.live import LivePlot
+from mdecourse.viz.plans import plan
 
 __all__ = [
     "LivePlot",
@@ -21,6 +22,7 @@ __all__ = [
     "markdown",
     "mask",
     "picture",
+    "plan",
     "show",
     "table",
 ]

@@ -3,7 +3,7 @@
 from mdecourse.classic.slam.filtering import filter_depth, flip_belief, measure_depth, update_belief
 from mdecourse.classic.slam.keyframes import Shot, follow
 from mdecourse.classic.slam.maps import Cloud, fuse, voxel_means
-from mdecourse.classic.slam.odometry import Path, find_path
+from mdecourse.classic.slam.odometry import Path, find_path, step_length
 
 __all__ = [
     "Cloud",
@@ -15,6 +15,7 @@ __all__ = [
     "follow",
     "fuse",
     "measure_depth",
+    "step_length",
     "update_belief",
     "voxel_means",
 ]

@@ -13,9 +13,9 @@ from torch import Tensor
 from mdecourse.geometry import invert_pose, pose_from_motion
 
 PIXEL = 0.4  # The typical error of a match, in pixels.
-# The network's log depth is off by less than this. But it errs alike on all corners, and given its
-# due it would bend the scale of a path by a tenth.
-PRIOR = 1.0
+# The network's log depth is typically off by `WIDTH`. But it errs alike on all corners, and given
+# that much say it would bend a path's scale by a tenth. So it counts as if off by `PRIOR`.
+WIDTH, PRIOR = 0.2, 0.7
 SETTLED = 1e-3  # The adjustment ends once a step gains less than this share of the cost.
 CHUNK = 50_000  # Sightings that are linearised at once, so that memory stays small.
 
@@ -138,7 +138,11 @@ def locate(points: Tensor, pixels: Tensor, camera: Tensor, focal: float) -> Tens
             jacobian = _flow_of_motion(moved, focal)
             errors = focal * moved[:, :2] / moved[:, 2:].maximum(0.05 * points[:, 2:]) - pixels
             doubts = 1 + errors.square().sum(1) / tolerance**2
-            weights = (part | (tolerance < 3)) * (moved[:, 2] > 0.05 * points[:, 2]) / doubts
+            weights = (
+                (part | (tolerance < 3))
+                * (moved[:, 2] > 0.05 * points[:, 2])
+                / doubts ** (2 if tolerance == 1 else 1)
+            )
             both = (jacobian.mT * weights[:, None, None]) @ torch.cat(
                 [jacobian, errors[..., None]], 2
             )
@@ -167,7 +171,7 @@ def _nudged(points: Tensor, motion: Tensor) -> Tensor:
 def _robust(errors: Tensor, tolerance: float) -> tuple[Tensor, Tensor]:
     """Cauchy's costs (M, 3) and weights (M, 4), under which a far miss has next to no say."""
     squares = torch.cat([errors[:, :2].square().sum(1, True), errors[:, 2:].square()], 1)
-    widths, sigmas = errors.new_tensor([[tolerance, PRIOR, PRIOR], [PIXEL, PRIOR, PRIOR]]).square()
+    widths, sigmas = errors.new_tensor([[tolerance, WIDTH, WIDTH], [PIXEL, PRIOR, PRIOR]]).square()
     costs = widths / sigmas * (squares / widths).log1p()
     return costs, (1 / sigmas / (1 + squares / widths))[:, [0, 0, 1, 2]]
 

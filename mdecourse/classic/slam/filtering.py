@@ -23,7 +23,8 @@ def flip_belief(depth: Tensor, mirrored: Tensor, floor: float) -> tuple[Tensor, 
         floor: The standard deviation of log depth where the two agree.
 
     Returns:
-        The mean of the two log depths, and the variance: floor^2 + (their difference)^2.
+        Two maps (B, 1, H, W), for the pictures as they are: the mean of the two log depths, and
+        the variance, floor^2 + (the difference of the two log depths)^2.
     """
     first, second = depth.log(), mirrored.flip(-1).log()
     return (first + second) / 2, floor**2 + (first - second) ** 2

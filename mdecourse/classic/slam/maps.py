@@ -10,8 +10,9 @@ from mdecourse.classic.slam.odometry import Path
 from mdecourse.geometry import backproject, reproject, sample_at, transform
 
 AGREEMENT = 0.04  # Two views confirm each other if their depths differ by less than this share.
-FARTHEST = 3  # Times the path's typical depth. Farther points, and sky, are dropped.
-VOXEL = 1 / 120  # Likewise.
+VAGUEST = 0.08  # The most doubt about a point's place, in typical depths of the path. Sky has more.
+VOXEL = 1 / 150  # In that unit too.
+STEEPEST = 15  # The tangent of the slant at which a surface is taken for a smeared outline.
 
 
 class Cloud(NamedTuple):
@@ -53,19 +54,22 @@ def confirmed(depths: Tensor, path: Path, index: int) -> Tensor:
 
 def fuse(
     pictures: list[Tensor],
-    depths: Tensor,
+    belief: tuple[Tensor, Tensor],
     path: Path,
     average: Callable[[Tensor, Tensor, float], Tensor] = voxel_means,
 ) -> Cloud:
-    """Join the near and confirmed pixels of all keyframes, in the world of `path`.
+    """Join the sure and confirmed pixels of all keyframes, in the world of `path`.
 
     Args:
         pictures: N of (3, H, W), as bytes.
-        depths: (N, 1, H, W) in the path's unit.
+        belief: The mean and variance (N, 1, H, W) of log depth, in the path's unit.
     """
-    typical, parts = path.typical_depth, []
+    depths, typical, parts = belief[0].exp(), path.typical_depth, []
     for index, (picture, depth) in enumerate(zip(pictures, depths, strict=True)):
-        keep = (confirmed(depths, path, index) & (depth < FARTHEST * typical))[0]
+        sure = depth * belief[1][index].sqrt() < VAGUEST * typical
+        down, across = torch.gradient(belief[0][index], dim=(1, 2))
+        facing = torch.hypot(across * path.K[0, 0], down * path.K[1, 1]) < STEEPEST
+        keep = (confirmed(depths, path, index) & sure & facing)[0]
         pose = path.world_from_camera[path.keyframes[index], None].float()
         points = transform(pose, backproject(depth[None], path.K[None]))[0]
         if len(rows := torch.cat([points, picture / 255])[:, keep].T):

@@ -34,12 +34,32 @@ class Path:
         poses = self.world_from_camera[[self.keyframes[one] for one in [target, *sources]]]
         return (invert_pose(poses[1:]) @ poses[0]).float()
 
-    def placed(self, new_from_old: Tensor, factor: float) -> "Path":
-        """The same path with all lengths times `factor`, and then in another world."""
+    def scaled(self, factor: float) -> "Path":
+        """The same path, with all lengths times `factor`."""
         poses = self.world_from_camera.clone()
         poses[:, :3, 3] *= factor
-        lengths = {"scales": factor * self.scales, "typical_depth": factor * self.typical_depth}
-        return replace(self, world_from_camera=new_from_old @ poses, **lengths)  # type: ignore[arg-type]
+        typical = factor * self.typical_depth
+        return replace(
+            self, world_from_camera=poses, scales=factor * self.scales, typical_depth=typical
+        )
+
+    def placed(self, new_from_old: Tensor) -> "Path":
+        """The same path in another world."""
+        return replace(self, world_from_camera=new_from_old @ self.world_from_camera)
+
+
+def step_length(triangulated: Tensor, predicted: Tensor) -> Tensor:
+    """How far the camera moved: the median ratio of two opinions of the same corners' depth.
+
+    Args:
+        triangulated: (N,) from two views, taking the step between them as 1; 0 where unknown.
+        predicted: (N,) from a network, in metres.
+
+    Returns:
+        The step's length in metres, as a tensor with one number.
+    """
+    known = triangulated > 0
+    return (predicted[known] / triangulated[known]).median()
 
 
 def find_path(
