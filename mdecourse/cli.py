@@ -284,6 +284,36 @@ def build(
         print(f"{source.stem}: {'current' if check else 'built'}")
 
 
+@app.command()
+def grade(
+    notebooks: Annotated[list[Path], Argument(help="Notebooks, or folders of them.")],
+    out: Annotated[Path | None, Option(help="A new CSV file. By default it is printed.")] = None,
+    seconds: Annotated[float, Option(help="The time limit for each notebook.")] = 30,
+) -> None:
+    """Check submitted exercises. This runs the learners' code: use a sandbox."""
+    if out is not None and out.exists():
+        raise UserError(f"{out} exists. Choose another --out.")
+    from mdecourse.course import grading
+    from mdecourse.files import atomic
+
+    if out is None:
+        return print(grading.as_csv(grading.grade(notebooks, seconds)), end="")
+    with atomic(out) as file:  # Excel needs the byte-order mark, to see that it is UTF-8.
+        marks = grading.grade(notebooks, seconds)
+        file.write_text(grading.as_csv(marks), encoding="utf-8-sig")
+    print(f"Wrote the marks of {len(marks)} notebooks to {out}.")
+
+
+@app.command()
+def progress(
+    folder: Annotated[Path, Argument(help="Where your notebooks are.")] = Path("work"),
+) -> None:
+    """See which exercises you have solved, in your saved notebooks."""
+    from mdecourse.course import grading
+
+    print(grading.summary(grading.grade(folder)))
+
+
 def _report(model: "Model", out: Path) -> None:
     """End a command that has trained."""
     import torch

@@ -4,10 +4,10 @@
 # **You will be able to**
 #
 # 1. measure how much a network loses in a new kind of scene, and on a real photograph;
-# 2. close much of that gap with varied scenes and pretrained features, and no real depth at all;
+# 2. narrow that gap with varied scenes and pretrained features, and no real depth at all;
 # 3. tell metric, relative and affine-inverse depth apart, and get metres, a point cloud and fog from your own photo.
 #
-# **You need** lessons 06 (alignment) and 07 (training). From "Step 2" on, the lesson **downloads** the weights of DINOv2-S (88 MB). If you are offline those cells are skipped, and the rest runs on a far weaker network.
+# **You need** lessons 06 (alignment) and 07 (training). From its second exercise on, the lesson **downloads** the weights of DINOv2-S (88 MB). If you are offline those cells are skipped, and the rest runs on a far weaker network.
 #
 # **Time:** about 85 minutes, of which the computer works for about 5 on two slow cores.
 #
@@ -17,12 +17,11 @@
 # that start with `claim` test what the text says against your own run.
 
 # %%
-import skimage.data
 import torch
 import torch.nn.functional as F
 from tqdm import tqdm
 
-from mdecourse import checkpoints, course, data, geometry, methods, metrics, viz, weather
+from mdecourse import checkpoints, course, data, geometry, methods, metrics, viz, weather, world
 from mdecourse.blind import Ramp
 from mdecourse.course import check, claim
 from mdecourse.errors import UserError
@@ -102,7 +101,7 @@ claim(
 #
 # $$\tilde e_i = e_i - \frac{1}{n} \sum_{j} e_j, \qquad \text{over the } n \text{ known pixels.}$$
 #
-# Lesson 07's scale-invariant loss was the mean square of this. We keep it as a map, since the recipe punishes both $|\tilde e|$ and its slopes, which keeps walls flat.
+# Lesson 07's scale-invariant loss was the mean square of this. We keep it as a map, since the recipe punishes both $|\tilde e|$ and its differences between neighbouring pixels, which keeps walls flat.
 #
 # ### Exercise 1 · The error of shape (12 minutes)
 #
@@ -124,16 +123,16 @@ from mdecourse.losses.relative import centred_log_error
 centred_log_error = check(centred_log_error)
 
 # %% [markdown]
-# ### Step 1: more kinds of scene
+# ### First try: more kinds of scene
 #
 # The obvious cure for other content is to train on more of it. The world `medley` has streets, rooms, open land and close-ups, through many lenses. Things are repainted at random, and nameless shapes stand among them, so that colour stops being a shortcut. This is **domain randomisation**: vary the renders so widely that reality may pass for one more variation.
 #
-# We train lesson 07's U-Net twice, on 300 scenes of each world. Will the medley help with the garage?
+# We train lesson 07's U-Net twice, on 300 scenes of each world, at 64 × 96 pixels. Will the medley help with the garage?
 
 
 # %%
-def scenes(world, size):
-    samples = data.load(world, split="train", resolution=size, limit=scale.limit or 300)
+def scenes(kind, size):
+    samples = data.load(kind, split="train", resolution=size, limit=scale.limit or 300)
     for _ in tqdm(samples, desc="rendering", mininterval=5):
         pass
     return samples
@@ -144,15 +143,15 @@ def learn(recipe, samples, **more):
 
 
 medley = scenes("medley", (168, 252))
-viz.show(*[viz.picture(medley[index].image) for index in range(8)], columns=4)
+viz.show(*[viz.picture(medley[index].image) for index in medley.spread(8)], columns=4)
 
 # %%
 models = {}
-for world in ("streets", "medley"):
+for kind in ("streets", "medley"):
     recipe = methods.build(
         "dino-world", network="unet", pretrained=False, centred=centred_log_error
     )
-    models[f"U-Net, {world}"] = learn(recipe, scenes(world, (64, 96)))
+    models[f"U-Net, {kind}"] = learn(recipe, scenes(kind, (64, 96)))
 for name, model in models.items():
     measure(name, model)
 claim(
@@ -161,13 +160,13 @@ claim(
 )
 
 # %% [markdown]
-# Hardly. (That recipe lends only its loss and its augmentation, which imitates a camera's blur, noise and tone.) A small network cannot learn from 300 pictures what things look like in general, and no renderer would show it real chrome and concrete.
+# Hardly. It does not even help in the rooms, though half of the medley is rooms. Variety has made the task harder, and 300 small pictures cannot teach a network from nothing what things look like. Far more scenes and steps would help, but we have minutes. (The recipe lent only its loss, and an augmentation that imitates a camera's blur, noise and tone.)
 #
-# ### Step 2: eyes that have seen photographs
+# ### Second try: eyes that have seen photographs
 #
-# **DINOv2** is a vision transformer (lesson 12) that was trained on photographs with no labels: its largest version on 142 million, and this small one by imitating that. It learned to give two altered crops of one picture the same features. So it should care what a patch shows, and not how it happens to be lit or drawn. It describes each patch of 14 × 14 pixels by 384 numbers, and we join those of four layers.
+# **DINOv2** is a vision transformer (lesson 12) that was trained on photographs with no labels: its largest version on 142 million, and this small one by imitating that. It learned to give two altered crops of one picture the same features. So it should care what a patch shows, and not how it happens to be lit or drawn. It describes each patch of 14 × 14 pixels by 384 numbers in each layer. Our network will read four layers. For now take the last, since the earlier ones mostly say *where* a patch is.
 #
-# If that is so, a real floor and a rendered floor should get similar features. Test it with no training at all. For each patch of the garage, find the most similar patch in some renders, and copy its depth.
+# Test that with no training at all. Take two overlapping crops of the garage, and repaint one in a few flat, wrong colours. For each patch of the photograph, look for the most similar patch of the painting. How often is it the right one?
 #
 # ### Exercise 2 · The most similar patch (8 minutes)
 #
@@ -189,9 +188,10 @@ from mdecourse.probes import nearest_patches
 nearest_patches = check(nearest_patches)
 
 # %%
-encoders = {"colours": lambda image: F.pixel_unshuffle(image - 0.5, 14)}
+encoders = {"colours": lambda image: F.pixel_unshuffle(image - 0.5, 14)}  # A patch's pixels.
 try:
-    encoders["DINOv2"] = dino.FrozenDino(pretrained=True)
+    frozen = dino.FrozenDino(pretrained=True)
+    encoders["DINOv2"] = lambda image: frozen(image)[:, -384:]  # Its last layer.
 except UserError:
     print("DINOv2 could not be downloaded, so all that needs it is skipped.")
 online = "DINOv2" in encoders
@@ -202,59 +202,48 @@ def rows(maps):
     return maps.permute(0, 2, 3, 1).flatten(0, 2)
 
 
-renders = [medley[index][None] for index in medley.spread(40)]
-tiles = torch.cat([rows(F.pixel_unshuffle(one.image, 14)) for one in renders])
-depths = [one.depth / metrics.typical_depth(one.depth) for one in renders]
-depths = torch.cat([geometry.resize_depth(one, (12, 18)).flatten() for one in depths])
-photo = garage.resize((252, 378))  # 18 by 27 patches.
+whole = geometry.resize_image(pair.left, (24 * 14, 36 * 14))
+photo = whole[..., : 18 * 14, : 27 * 14]  # 18 by 27 patches.
+painting = whole[..., 37:, 65:][..., : 21 * 14, : 31 * 14]  # Its patches do not line up with those.
+painting = (4 * painting.roll(1, dims=1)).round() / 4
+places = torch.cartesian_prod(torch.arange(18), torch.arange(27)) - torch.tensor([37, 65]) / 14
+shared = (places >= 0).all(1)  # The patches that the painting shows too.
 
-panels, likeness = [viz.picture(photo.image, "the photograph"), relative(photo.depth, "truth")], {}
-truth = geometry.resize_depth(photo.depth, (18, 27)).flatten()
+panels, hits = [viz.picture(photo, "the photograph"), viz.picture(painting, "the painting")], {}
 for name, encode in encoders.items():
-    library = torch.cat([rows(encode(one.image)) for one in renders])
-    chosen = nearest_patches(rows(encode(photo.image)), library)
-    mosaic = F.pixel_shuffle(tiles[chosen].T.reshape(1, -1, 18, 27), 14)
-    copied = depths[chosen]
-    both = torch.stack([copied, truth])[:, (copied > 0) & (truth > 0)]
-    likeness[name] = both.log().corrcoef()[0, 1]
-    panels += [
-        viz.picture(mosaic, f"rendered patches, chosen by {name}"),
-        relative(
-            geometry.resize_depth(copied.view(18, 27), photo.size),
-            f"their depth: correlation {likeness[name]:.2f}",
-        ),
-    ]
-viz.show(*panels[::2], *panels[1::2], columns=len(panels) // 2)
-del library, tiles
+    chosen = nearest_patches(rows(encode(photo)), rows(encode(painting)))
+    found = torch.stack([chosen // 31, chosen % 31], 1)  # The painting is 31 patches wide.
+    hits[name] = ((found - places).abs().amax(1) <= 1)[shared].float().mean()
+    tiles = rows(F.pixel_unshuffle(painting, 14))[chosen]
+    mosaic = F.pixel_shuffle(tiles.T.reshape(1, -1, 18, 27), 14)
+    panels.append(viz.picture(mosaic, f"rebuilt by {name}: {hits[name]:.0%} within one patch"))
+viz.show(*panels, columns=2)
 if online:
-    claim(
-        likeness["DINOv2"] > 2 * abs(likeness["colours"]),
-        "DINOv2's matches know far more about depth.",
-    )
+    claim(hits["DINOv2"] > 3 * hits["colours"], "DINOv2 finds far more of the right patches.")
 
 # %% [markdown]
-# Matching colours gives the better likeness, and nonsense for depth. DINOv2's mosaic looks a mess, yet its depth is roughly right: near below, far above, and a near lump for the motorcycle. In *its* features, renders and photographs already overlap.
+# Each lower panel rebuilds the photograph from the painting's patches. (The painting lacks its top and left edges, so those cannot be right, and are not counted.) Raw colours hardly ever find the right patch. DINOv2 finds over half, in spite of the change of look. So what a decoder learns from its features on renders has a chance of holding on photographs.
 #
-# So we **freeze** DINOv2, and train only a small decoder on top of it. Training the encoder too would let it fit our renders, and forget the photographs that we want it for. Freezing also saves time: without augmentation, each picture's features never change, so they are computed once and remembered.
+# So we **freeze** DINOv2, and train only a few small layers on top of it: all of the encoder below but `self.dino`, and a U-Net's decoder. Training the encoder too would let it fit our renders, and forget the photographs that we want it for. Freezing also saves time: without augmentation, each picture's features never change, so they are computed once and remembered. The pictures are now 168 × 252, since each patch gives one place on the feature map.
 
 # %% tags=["show"]
 from mdecourse.nets.dino import DinoEncoder  # noqa: F401
 
 
 # %%
-def learn_on_dino(world):
+def learn_on_dino(kind):
     recipe = methods.build("dino-world", centred=centred_log_error)
     recipe.augment = recipe.appearance = lambda batch: batch
     with dino.remembering():
-        models[f"DINOv2, {world}"] = learn(recipe, scenes(world, (168, 252)), rate_factor=0.25)
-    measure(f"DINOv2, {world}", models[f"DINOv2, {world}"])
+        models[f"DINOv2, {kind}"] = learn(recipe, scenes(kind, (168, 252)), rate_factor=0.25)
+    measure(f"DINOv2, {kind}", models[f"DINOv2, {kind}"])
 
 
 if online:
     learn_on_dino("streets")
 
 # %% [markdown]
-# ### Step 3: both
+# ### Third try: both
 #
 # Good features alone do not close the gap either: a decoder that has only met streets still expects one. Now give it the medley. For comparison we also load `dino-world`, which comes with the course. It is the same network, trained for 40 minutes on 2,500 larger pictures, with augmentation.
 
@@ -287,7 +276,7 @@ if online:
     claim(both["garage"] > both["rooms"], "a gap between renders and the photograph is left.")
 
 # %% [markdown]
-# It takes both. You have just trained a network that sees a real motorcycle, in about two minutes, without one real depth map. The [benchmarks](../docs/benchmarks.md#photographs) score this very model on KITTI and NYU. Depth Anything V2 has the same plan at a far larger size: a DINOv2 learns from renders alone, and then labels 62 million photographs for its students.
+# On our budget it takes both. You have trained a network that sees a real motorcycle, without one real depth map. But much of the gap is left. In the garage it has about 0.8 of the ramp's error, against 0.4 in rendered rooms, and `dino-world` does no better there. Spokes and shelves make that a hard picture: the [benchmarks](../docs/benchmarks.md#photographs) score both models on a few others, from KITTI, NYU and Middlebury. Depth Anything V2 has the same plan at a far larger size: a DINOv2 learns from renders alone, and then labels 62 million photographs, on which smaller networks train.
 #
 # ## 3. What do its numbers mean?
 #
@@ -299,29 +288,29 @@ if online:
 # | `relative` | $s\,Z$ | $s$ | lesson 10, `dino-world` |
 # | `affine-inverse` | $a / Z + b$ | $a$ and $b$ | MiDaS, Depth Anything |
 #
-# The third lets a model learn from 3D films and stereo pictures off the web, whose disparities have an unknown offset. Its maps look splendid, and it is tempting to take one over them as depth. Here is the garage's *true* depth, with nothing but a shift $b$ added to its inverse. What will happen to the floor and to the wheels?
+# The third lets a model learn from 3D films and stereo pictures off the web, whose disparities have an unknown offset. Its maps look splendid, and it is tempting to take one over them as depth. Here is a rendered room's *true* depth, seen from above, with nothing but a shift $b$ added to its inverse. Will the walls stay straight? Will they stay at right angles?
 
 
 # %% tags=["widget"]
-def shifted(shift):
-    inverse = 1 / garage.depth + shift  # The garage's own is 0.2 to 0.5, per metre.
-    return (1 / inverse).where(garage.depth > 0, 0)
+room = world.room(2)
+room.remove("ceiling")
+room = world.render(room, (120, 180))
 
 
-def from_the_side(shift=0.5, turn=-40):
-    maps = {"the truth": garage.depth, f"shifted by {shift:.2f} per metre": shifted(shift)}
-    view = {"turn": turn, "rise": 15, "size": (220, 330)}
-    return viz.grid(
-        [viz.cloud(garage.image, z, garage.K, name, **view) for name, z in maps.items()]
-    )
+def from_above(shift=0.3, rise=80):
+    moved = (1 / (1 / room.depth + shift)).where(room.depth > 0, 0)
+    maps = {"the truth": room.depth, f"shifted by {shift:.2f} per metre": moved}
+    view = {"turn": 0, "rise": rise, "size": (200, 300), "zoom": 0.8}
+    clouds = [viz.cloud(room.image, z, room.K, name, **view) for name, z in maps.items()]
+    return viz.grid([viz.picture(room.image), *clouds])
 
 
-viz.explore(from_the_side, shift=(-0.15, 1.0, 0.05), turn=(-80, 80, 10))
+viz.explore(from_above, shift=(-0.1, 1.0, 0.05), rise=(0, 90, 10))
 
 # %% [markdown]
-# A wrong *scale* would give the same cloud in another size. A wrong *shift* changes the shape. The floor stays flat, because a plane's inverse depth is linear in the pixel, with or without a constant. But it tilts, right angles open, and the scene is squashed or drawn out. The score of section 1 fits the shift, so it calls every one of these clouds perfect. That is why `dino-world` predicts depth with no shift, and why the course refuses to make a cloud of an `affine-inverse` map.
+# A wrong *scale* would give the same cloud in another size. A wrong *shift* changes the shape. Walls stay flat, because a plane's inverse depth is linear in the pixel, with or without a constant. But they turn, so the corner is no longer square, and far things are squashed or drawn out more than near ones. The score of section 1 fits the shift, so it calls every one of these clouds perfect. That is why `dino-world` predicts depth with no shift, and why the course refuses to make a cloud of an `affine-inverse` map.
 #
-# Two unknowns need two known depths. Fit the line $1 / Z = a' x + b'$ through them, where $x$ is the map's value.
+# Two unknowns need two known depths. Fit a line through them, from the map's value to $1 / Z$.
 #
 # ### Exercise 3 · From affine-inverse to metres (10 minutes)
 #
@@ -364,6 +353,9 @@ from mdecourse.geometry import scale_from_length
 # %%
 scale_from_length = check(scale_from_length)
 
+# %% [markdown]
+# From here on we use the shipped `dino-world`. We take our lengths from the garage's true depth, as if with a tape measure.
+
 # %%
 best = models["dino-world" if online else "U-Net, medley"]
 guess, K = best.predict(garage).depth, garage.K[0]
@@ -384,7 +376,7 @@ def report(name, metres):
 tape = torch.zeros_like(garage.depth)  # Two depths, as if from a tape measure.
 tape[0, :, far_wall[:, 1], far_wall[:, 0]] = at(garage.depth, far_wall)
 exact = report(
-    "The shifted truth, pinned by two depths", align_inverse(1 / shifted(0.5).clamp(min=1e-3), tape)
+    "The shifted truth, pinned by two depths", align_inverse(1 / garage.depth + 0.5, tape)
 )
 
 wheelbase = at(geometry.backproject(garage.depth, garage.K), hubs).diff().norm().item()  # Likewise.
@@ -399,16 +391,18 @@ figure = viz.grid(
 figure.axes[1].plot(*hubs.T, "o-", color="lime")
 figure.axes[2].plot(*far_wall.T, "o", color="lime")
 viz.show(figure)
+ends = [z[garage.depth > 0].quantile(torch.tensor([0.05, 0.95])) for z in (garage.depth, guess)]
+print("Far over near: {:.1f} in truth, and {:.1f} predicted.".format(*(b / a for a, b in ends)))
 claim(exact < 0.001, "two depths undo a scale and a shift exactly.")
 if online:
     claim(two < one < 0.35, "one length gives rough metres, and two depths give better ones.")
 
 # %% [markdown]
-# One length gives metres, though rough ones. Two depths do better, so our network does have a shift after all: it makes this scene deeper than it is. One likely reason: the garage was taken through a longer lens than most of the medley, and nobody told the network. A kind states what a model *aims* at.
+# One length gives metres, though rough ones. Two depths do better, partly because the network makes this scene deeper than it is, and a shift can undo that. One likely reason: the garage was taken through a longer lens than most of the medley, and nobody told the network. A kind states what a model *aims* at.
 #
 # ## Your own photograph
 #
-# Upload a photo. In JupyterLab, drag it into the file list on the left, beside this notebook; in Colab, use the folder icon. Then put its name in `PHOTO`, and guess how far away the thing in its middle is. A room, a street or a garden works best, held upright.
+# Upload a photo. In JupyterLab, drag it into the file list on the left, beside this notebook; in Colab, use the folder icon. Then put its name in `PHOTO`, and guess how far away the thing in its middle is. A room, a street or a garden works best, the right way up.
 
 # %%
 PHOTO = None  # Such as "IMG_1234.jpg". JPEG, PNG and HEIC all work.
@@ -437,9 +431,9 @@ def my_photo(turn=-25, rise=10, visibility_in_middles=4.0):
         [
             viz.picture(mine.image, "the photograph"),
             viz.depth(depth, "its depth", limits=None),
-            viz.cloud(mine.image, near, mine.K, "its cloud", turn=turn, rise=rise, size=(220, 326)),
+            viz.cloud(mine.image, near, mine.K, "its cloud", turn=turn, rise=rise, size=mine.size),
             viz.picture(
-                weather.fog(mine.image, depth, visibility), f"fog: visibility {visibility:.0f} m"
+                weather.fog(mine.image, depth, visibility), f"fog: visibility {visibility:.1f} m"
             ),
         ],
         columns=2,
@@ -453,11 +447,11 @@ viz.explore(my_photo, turn=(-60, 60, 5), rise=(-10, 60, 5), visibility_in_middle
 #
 # ## Where it fails: a picture of a picture
 #
-# Hang a photograph of the garage on a brick wall, and stand square in front of it. Every pixel is now equally far away. Decide what the network will say.
+# Hang a photograph of the garage on a plastered wall, and stand square in front of it. Every pixel is now equally far away. Decide what the network will say.
 
 # %%
-wall = torch.tensor(skimage.data.brick()[:336]).T.expand(1, 3, -1, -1) / 255
-wall = geometry.resize_image(wall, (250, 370)) * torch.tensor([1, 0.75, 0.65]).view(3, 1, 1)
+wall = torch.tensor([0.8, 0.75, 0.6]).view(1, 3, 1, 1) + 0.03 * torch.randn(1, 1, 250, 370)
+wall = wall.clamp(0, 1)
 wall[..., 44:206, 68:302] = 0.95
 wall[..., 50:200, 74:296] = geometry.resize_image(garage.image, (150, 222))
 seen = best.predict(wall).depth
@@ -474,7 +468,7 @@ if online:
 #
 # - Away from its own domain, a network can be worse than a ramp. Measure it against one.
 # - Varied scenes supply the geometry, and a frozen pretrained encoder the look of real things. Neither was enough alone.
-# - Relative depth needs one known length, and affine-inverse depth two known depths. A wrong shift bends the scene, and an aligned score hides that.
+# - Relative depth needs one known length, and affine-inverse depth two known depths. A wrong shift distorts the scene, and an aligned score hides that.
 #
 # ## Questions
 #

@@ -64,7 +64,7 @@ viz.show(
 # %% [markdown]
 # ## 1. Depth gives the path its scale
 #
-# Two views give a turn and a *direction* of travel. Their triangulated depths $Z_i^\text{tri}$ count in steps of the camera, however long that step was. If we chain such steps as though all were equal, what will become of the corner, where the car is slow?
+# Two views give a turn and a *direction* of travel. Their triangulated depths $Z_i^\text{tri}$ count in steps of the camera, however long that step was. If we chain such steps as though all were equal, what will become of the bend, where the car is slow? (Adding up steps like this is called **odometry**.)
 #
 # The network knows the same corners' depth in metres. So each corner gives an estimate of the step's length, $Z_i^\text{net} / Z_i^\text{tri}$. Some matches are wrong, and so are some predictions, so take the median.
 #
@@ -100,12 +100,12 @@ scaled = geometry.make_pose(directions[:, :3, :3], directions[:, :3, 3] * length
 # %% [markdown]
 # That treats each step alone, and keeps each one's error for ever. **Bundle adjustment** instead moves all the cameras $T_j$ and all the corners $X_i$ together, until each corner lands where it was seen, at the pixel $p_{ij}$:
 #
-# $$\min \sum_{ij} \rho\big(\pi(T_j X_i) - p_{ij}\big) \;+\; \lambda \sum_{ij} \rho\big(\ln Z_{ij} - \ln s_j Z_{ij}^\text{net}\big).$$
+# $$\min_{T, X, s} \sum_{ij} \rho\big(\pi(T_j X_i) - p_{ij}\big) \;+\; \lambda \sum_{ij} \rho\big(\ln Z_{ij} - \ln (s_j Z_{ij}^\text{net})\big).$$
 #
-# Here $\pi$ projects, $Z_{ij}$ is the corner's depth in camera $j$, and $\rho$ is a loss that gives up on outliers. The second sum is the network's part: a weak pull towards its depth, at a scale $s_j$ for each picture. It also supplies the first guess. To save work, only **keyframes** are adjusted: frames in which the view has changed enough since the last one.
+# Here $\pi$ projects, $Z_{ij}$ is the corner's depth in camera $j$, and $\rho$ is a loss that gives up on outliers. The second sum is the network's part: a pull towards its depth, with a small weight $\lambda$. Each picture's scale $s_j$ is free, so this holds only the *shape*, and the camera's height sets the metres afterwards. The network also supplies the first guess. To save work, only **keyframes** are adjusted: frames in which the view has changed enough since the last one.
 
 # %%
-shot = slam.follow(frames, K[0], keep=(128, 384))[0]
+shot = slam.follow(frames, K[0], keep=(128, 384))[0]  # A clip with no cut is one shot.
 keys = shot.keyframes
 
 
@@ -153,17 +153,17 @@ claim(errors[2] < errors[1] / 2, "the network's scale removes most of the error 
 claim(errors[3] < errors[2] / 1.5, "bundle adjustment does better again.")
 
 # %% [markdown]
-# Equal steps make the slow corner far too wide. The network restores the changes of speed, though with noise, and bundle adjustment smooths that away. Its speeds are all too low together, though. No geometry can mend that: the metres are only as good as the network's view of the road.
+# Equal steps make the slow bend far too wide. The network restores the changes of speed, though with noise, and bundle adjustment smooths that away. Its speeds are all too low together, though. No geometry can mend that: the metres are only as good as the network's view of the road.
 #
 # ## 2. The path teaches the network
 #
-# Lesson 10's loss needs no labels, so training need never stop. And now it is easier, since the poses are known. For each keyframe, warp its two neighbours on to it, and make the photometric error small. One more term, `departure`, holds depth near where it began wherever the pictures have no opinion.
+# Lesson 10's loss needs no labels, so training need never stop. And now it is easier, since the poses are known. For each keyframe, warp its two neighbours on to it, and make the photometric error small. `fitting.refine` does that, on such *triplets* of frames. It adds one term, `departure`, which holds depth near where it began wherever the pictures have no opinion.
 
 # %% tags=["show"]
 from mdecourse.fitting.refinement import departure  # noqa: F401
 
 # %% [markdown]
-# Training on the test clip sounds like cheating. It is not, as long as no true depth is used, and the score says that it was done. But a robot cannot train on its future. So we go **online**: cut the clip in eight, and predict each part with a network that has learned only from the parts before it. Will that help, when each part shows new things?
+# Training on the test clip sounds like cheating. It is not, as long as no true depth is used, and you say so beside the score. But a robot cannot train on its future. So we go **online**: cut the clip in eight, and predict each part with a network that has learned only from the parts before it. It gets a lower learning rate than training afterwards does, since it starts with only a few frames. Will it help, when each part shows new things?
 
 
 # %%
@@ -210,7 +210,7 @@ claim(
 )
 
 # %% [markdown]
-# The past helps, since the camera and its colours stay the same. But each new thing that comes into view is a surprise, and with hindsight the error is lower still. (To save time, the poses here come from the adjustment of the whole clip. A robot would adjust as it goes.) The table shows the price: on *other* streets, the refined network is worse than it was. That is **forgetting**. Keep the original, and refine a copy for each clip.
+# On the whole the past helps: it had the same colours, and some of the same houses. But as the car leaves the bend and a new street swings into view, the online network is *worse* than the untouched one. With hindsight the error is lower everywhere. (To save time, the poses here come from the adjustment of the whole clip. A robot would adjust as it goes.) The table shows the price: on *other* streets, the refined network has a worse Abs Rel than it had. That is **forgetting**. Keep the original, and refine a copy for each clip.
 #
 # ## 3. Filter the depth, and fuse it
 #
@@ -302,16 +302,17 @@ def watch(seed="the network", other_views=4, keyframe=late):
     mean, variance = slam.filter_depth(image, sources, poses, K, belief, update_belief)
     true = truth[keys[keyframe], None]
     wrong = (metrics.align_median(mean.exp(), true) / true).log().abs()
-    panels = [viz.picture(image), viz.depth(mean.exp(), "the mean")]
-    for maps, title in [(variance.sqrt(), "the doubt, σ"), (wrong, "the real error")]:
-        panels.append(viz.heat(maps, title, "in ln depth", (0, 0.25)))
-    return viz.grid(panels, columns=2)
+    maps = {"the doubt, σ": variance.sqrt(), "the real error": wrong}
+    doubt, error = (viz.heat(x, name, "in ln depth", (0, 0.25)) for name, x in maps.items())
+    return viz.grid(
+        [viz.picture(image), doubt, viz.depth(mean.exp(), "the mean"), error], columns=2
+    )
 
 
 viz.explore(watch, seed=list(seeds), other_views=(0, 4, 1), keyframe=(2, len(keys) - 3, 1))
 
 # %% [markdown]
-# It stays on far things, which show no parallax, and at the edges that leave the view. But does the doubt *mean* anything? Sort the pixels by it, and drop the most doubtful first. If it is honest, the error of the rest must fall. This is a **sparsification curve**.
+# It stays in the sky and straight ahead, where there is no parallax. Notice too that some far houses are wrong and yet sure: the search never looks outside the seed's range. So does the doubt *mean* anything? Sort the pixels by it, and drop the most doubtful first. If it ranks the errors well, the error of the rest must fall. This is a **sparsification curve**.
 
 # %%
 figure, axes = viz.chart(
@@ -346,7 +347,7 @@ claim(max(gains) < 0.8, "the surer half of the pixels has clearly less error, be
 # </details>
 # <details><summary>Hint 2</summary>
 #
-# Start from zeros `(M, C)`. `.index_add_(0, numbers, values)` adds each row of `values` to its cube's row. A Python loop would take minutes on a real map.
+# Start from zeros `(M, C)`. `.index_add_(0, numbers, values)` adds each row of `values` to its cube's row. Then divide by `counts[:, None]`.
 #
 # </details>
 
@@ -370,7 +371,7 @@ claim(
 )
 
 # %% [markdown]
-# A view from above that no camera took, with two streets at a right angle, and their paint where it belongs. Walls are streaks, since a point's place is least sure along its ray. Dark parts were hidden, or too doubtful to keep.
+# A view from above that no camera took, with two streets at a right angle and the houses along them. Walls are streaks, since a point's place is least sure along its ray. Dark parts were hidden, or too doubtful to keep.
 #
 # ## Where it fails: what moves, and what does not
 #
@@ -404,7 +405,7 @@ claim(filtered[car].median() > 1.5 * true[car].median(), "the car is put much to
 # - Keep near, textured things in view, and few people. Turn slowly.
 # - Use the main lens, not the ultra-wide one, and do not zoom.
 #
-# Drag the file into the file list on the left (in Colab, use the folder icon), and put its name in `VIDEO`. It takes a few minutes. Until then, the cell fits the first half of our drive as an MP4, knowing nothing of its lens.
+# Drag the file into the file list on the left (in Colab, use the folder icon), and put its name in `VIDEO`. To keep the results, set `OUT` too, with a new name for each run. Your clip starts from `dino-world`, which knows photographs, and takes a few minutes. Until then, the cell fits the first half of our drive as an MP4, knowing nothing of its lens.
 
 # %%
 VIDEO = None  # Such as "IMG_1234.MOV", or a folder of frames.
@@ -418,6 +419,7 @@ if VIDEO is None:
             clip, [(index / 10, to_pil_image(one)) for index, one in enumerate(frames[:44])]
         )
         result = fitting.fit(clip, OUT, network, camera_height=height, steps=scale.steps(100))
+    print(f"The true focal length is {K[0, 0, 0]:.0f} px.")
     claim(abs(result.focal / K[0, 0, 0] - 1) < 0.05, "it finds the focal length to 5 %.")
 else:
     result = fitting.fit(VIDEO, OUT, camera_height=CAMERA_HEIGHT, steps=scale.steps(300))
@@ -471,22 +473,22 @@ viz.show(
 #
 # The two surveys behind this course end with open problems. Each brief below is a piece of one that a laptop can attack. Choose one, and write down your guess before you run anything.
 #
-# | Open problem | Brief | Start from | Beat |
+# | Open problem | Brief | Start from | Baseline |
 # |---|---|---|---|
-# | **Moving things** | Give the filter a chance that a measurement is an outlier, or a mask. Can it leave traffic alone, and still help elsewhere? | This lesson's failure; lesson 11 | The filter as it is, with `region="moving"` and without |
-# | **Transfer** | Which change to the medley helps most on photographs: shapes, materials, light or lenses? Remove one at a time. | Lesson 18 | Its model, on a real data set that you did not tune on |
-# | **Real time** | Distil `dino-world` into a network that takes 20 ms on your CPU. Is it better taught on renders or on your own unlabelled photos? | Lessons 14 and 18 | The same student, trained on labels |
-# | **Weather** | Refine online as fog comes down. How fast does it adapt, and can replaying old frames stop the forgetting? | Lessons 15 and 16; section 2 | `robust-depth`, not refined |
-# | **Explanation** | Does `dino-world` also place a car by its row alone? Build a training world in which size has to count. | Lesson 17 | The cue weights of that lesson |
-# | **Scale** | Get metres with no known height, from things of known size along a whole clip. | Lessons 02 and 11; section 1 | The best constant scale |
+# | **Moving things** | Give the filter a chance that a measurement is an outlier, or a mask. Can it leave traffic alone, and still help elsewhere? | `slam.filter_depth` with your own `update`, on `world.street(seed, "mixed")` | The plain filter, scored inside `views.moving` and outside it |
+# | **Transfer** | Which change to the medley helps most on photographs: shapes, materials, light or lenses? Remove one at a time. | `world/medley.py` and lesson 18's recipe, at 3 minutes a run; test on `middlebury` or `nyu` | The whole medley, and the ramp |
+# | **Real time** | Distil `dino-world` into a network that takes 20 ms on your CPU. Is it better taught on renders or on your own unlabelled photos? | `deployment.distil`, lesson 14 | The same student, trained on labels |
+# | **Weather** | Refine online as fog comes down. How fast does it adapt, and can replaying old frames stop the forgetting? | `weather.fog` on `world.corner_drive`; section 2 | `robust-depth`, not refined |
+# | **Explanation** | Does `dino-world` also place a car by its row alone? Build a training world in which size gets a weight above 0.5. | `probes.lone_car` and `cue_weights` | Lesson 17's U-Net, whose weight is under 0.2 |
+# | **Scale** | Get metres with no known height, from things of known size along a whole clip. | `views.instance` on `world.corner_drive`; lesson 02 | One scale for all clips, fitted on others |
 #
 # Hand in a notebook that runs from top to bottom, and two pages. A negative result that is well measured earns full marks.
 #
 # | Criterion | Points | Full marks | Half marks |
 # |---|---|---|---|
 # | Question | 10 | One claim that an experiment could refute, stated first | A topic, but no claim |
-# | Baselines | 20 | The blind one and the brief's, on the same budget | One of them, or unequal budgets |
-# | Measurement | 30 | Tuned on validation scenes and tested once; three seeds with their spread; data, protocol and alignment named | One seed, or a score that does not say how it was made |
+# | Baselines | 20 | The brief's, and one that ignores the picture if depth is scored; equal budgets | A baseline on another budget |
+# | Measurement | 30 | Tuned on validation scenes and tested once; three seeds (of training, or else of scenes) with their spread; data, protocol and alignment named | One seed, or a score that does not say how it was made |
 # | Understanding | 25 | An ablation or intervention that shows *why*, and a failure case in pictures | An explanation that is not tested |
 # | Reproduction | 15 | A reader gets your figures with one command; sources and limits are stated | It runs after repairs |
 #

@@ -83,11 +83,22 @@ def test_a_camera_that_does_not_travel_is_refused_and_nothing_is_written(street,
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.parametrize("pads", [(0, 0, 40, 40), (100, 100, 0, 0), (0, 0, 40, 0)])
+def test_black_bars_on_both_sides_are_cut_off(street, pads, tmp_path):
+    frames = torch.nn.functional.pad(street[1].image[:3], pads)
+    clip = clips.open_clip(as_video(tmp_path / "a.mp4", torch.cat([0 * frames[:1], frames])))
+    assert clip.bars == pytest.approx((pads[3], pads[0]), abs=3)
+    shown = list(clip.frames(clip.size))[1]
+    top, left = clip.bars
+    assert (shown - frames[0, :, top : -top or None, left : -left or None]).abs().mean() < 0.03
+
+
 def test_bad_input_is_named(tmp_path, monkeypatch):
     clip = as_video(tmp_path / "noise.mp4", torch.rand(4, 3, 48, 64))
     (mixed := tmp_path / "mixed").mkdir()
     Image.new("RGB", (64, 48)).save(mixed / "1.png")
     Image.new("RGB", (48, 64)).save(mixed / "2.png")
+    Image.new("RGB", (64, 48)).save(mixed / "3.png")
     for source, options, words in [
         (clip, {}, "same place"),
         (clip, {"focal": 0.6}, "in pixels"),

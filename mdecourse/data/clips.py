@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import islice
 from pathlib import Path
 
+import torch
 from torch import Tensor
 
 from mdecourse.data import images, videos
@@ -12,16 +15,29 @@ from mdecourse.data.images import Size
 from mdecourse.errors import UserError
 
 MAX_FRAMES = 10_000  # Five and a half minutes, at 30 a second.
+BLACK = 0.07  # No pixel of a bar is brighter.
 
 
 @dataclass(frozen=True)
 class Clip:
-    """Nothing is decoded until `frames` is called."""
+    """Frames that are decoded one at a time, as they are asked for."""
 
     count: int
-    size: Size  # Upright.
+    full: Size  # Of a frame, upright.
     focal: float | None  # In pixels, if the first frame's EXIF has it.
-    frames: Callable[[Size], Iterator[Tensor]]  # Yields (3, H, W) in [0, 1], at the given size.
+    read: Callable[[Size, int], Iterator[Tensor]]  # Every so many whole frames, at a given size.
+    bars: Size = (0, 0)  # Black pixels above and below, and to the left and right.
+
+    @property
+    def size(self) -> Size:
+        """Of a frame without its bars."""
+        return self.full[0] - 2 * self.bars[0], self.full[1] - 2 * self.bars[1]
+
+    def frames(self, size: Size) -> Iterator[Tensor]:
+        """Each frame without its bars, as (3, H, W) in [0, 1], stretched to `size`."""
+        top, left = (round(self.bars[k] * size[k] / self.size[k]) for k in (0, 1))
+        for frame in self.read((size[0] + 2 * top, size[1] + 2 * left), 1):
+            yield frame[:, top : top + size[0], left : left + size[1]]
 
 
 def open_clip(path: Path | str) -> Clip:
@@ -34,12 +50,26 @@ def open_clip(path: Path | str) -> Clip:
     clip = _folder(path) if path.is_dir() else _video(path)
     if clip.count > MAX_FRAMES:
         raise UserError(f"{path} has {clip.count:,} frames. Trim it to {MAX_FRAMES:,} at most.")
-    return clip
+    if clip.count < 3:
+        raise UserError(f"{path} has only {clip.count} of the three frames that are needed.")
+    return replace(clip, bars=_bars(clip))
+
+
+def _bars(clip: Clip) -> Size:
+    """Editors pad a video evenly on both sides. A network would take that for part of the scene."""
+    lit = reduce(torch.maximum, clip.read((256, 256), max(clip.count // 8, 1))).amax(0) > BLACK
+    if not lit.any():
+        return 0, 0
+    bars = []
+    for side, lines in zip(clip.full, (lit.any(1), lit.any(0)), strict=True):
+        dark = int((lines | lines.flip(0)).nonzero()[0])
+        bars.append(math.ceil(side * (dark + 1) / 256) if 2 < dark < 100 else 0)
+    return bars[0], bars[1]
 
 
 def _video(path: Path) -> Clip:
-    def frames(size: Size) -> Iterator[Tensor]:
-        return (frame.image(size) for frame in videos.read_frames(path))
+    def frames(size: Size, every: int) -> Iterator[Tensor]:
+        return (frame.image(size) for frame in islice(videos.read_frames(path), 0, None, every))
 
     return Clip(videos.count_frames(path), next(videos.read_frames(path)).size, None, frames)
 
@@ -51,8 +81,8 @@ def _folder(folder: Path) -> Clip:
         raise UserError(f"{folder} holds no picture.{hint}")
     full = images.read_picture(files[0], (8, 8))[1]
 
-    def frames(size: Size) -> Iterator[Tensor]:
-        for file in files:
+    def frames(size: Size, every: int) -> Iterator[Tensor]:
+        for file in files[::every]:
             picture, own = images.read_picture(file, size)
             if not math.isclose(own[0] / own[1], full[0] / full[1], rel_tol=0.01):
                 raise UserError(

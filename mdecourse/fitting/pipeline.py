@@ -10,8 +10,8 @@ from tqdm import tqdm
 from mdecourse import checkpoints, geometry
 from mdecourse.classic import slam
 from mdecourse.data.clips import open_clip
+from mdecourse.devices import best_device
 from mdecourse.errors import UserError, require_between
-from mdecourse.evaluation import open_model
 from mdecourse.fitting.beliefs import filter_beliefs, predict_beliefs
 from mdecourse.fitting.refinement import refine, triplets
 from mdecourse.fitting.results import Fit, Mapped, write_fit
@@ -50,7 +50,8 @@ def fit(
         checkpoints.require_unused(Path(out), resumable=False)
     clip = open_clip(source)
     facts = choose_focal(focal, clip.focal, clip.size)
-    geometry.check_intrinsics(geometry.intrinsics(facts["focal"], clip.size), clip.size)
+    side = max(clip.size)
+    require_between("the focal length in pixels", facts["focal"], side // 20 + 1, 30 * side)
     start = _trainable(model)
 
     area = math.prod(clip.size)
@@ -88,20 +89,19 @@ def fit(
     result = Fit(refined, parts, longest.focal / shrink, "metric" if camera_height else "relative")
     if out is not None:
         facts = {"source": str(source), "focal_from": "the user" if focal else "estimated"}
-        write_fit(result, Path(out), facts)
+        write_fit(result, Path(out), facts | {"bars": clip.bars})
     return result
 
 
 def _trainable(model: Model | Path | str) -> Model:
-    if isinstance(model, Model):
-        return model
-    if (
-        model == "blind"
-        or is_depth_anything(model)
-        or not isinstance(one := open_model(model), Model)
-    ):
-        raise UserError(f"{model} cannot be trained further. Give dino-world or a run folder.")
-    return one
+    if not isinstance(model, Model):
+        if model == "blind" or is_depth_anything(model):
+            raise UserError(f"{model} cannot be trained further. Give dino-world or a run folder.")
+        model = checkpoints.load(model, history=False)
+        model.recipe.to(best_device())
+    if model.recipe.inputs != ("image",):
+        raise UserError(f"This model ({model}) needs more than pictures, so it cannot be used.")
+    return model
 
 
 def _first_depths(model: Model, shot: slam.Shot) -> Tensor:

@@ -43,7 +43,7 @@ def adjusted_views(step: Step) -> Sources:
 def departure(step: Step) -> Tensor:
     """How far log depth has moved from where it began.
 
-    Any depth rebuilds a blank sky. Without this, it would sink to the trees in front of it.
+    Any depth rebuilds a blank sky. Without this, smoothing would pull it as near as the trees.
     """
     return (predicted(step).depth(step.batch.size) / step.batch.depth).log().abs().mean()
 

@@ -51,12 +51,13 @@ class Fit:
         mapped = [one.shot for one in self.shots if one.depths is not None]
         frames, keyframes = len(self.world_from_camera), sum(len(one.keyframes) for one in mapped)
         unit = "in metres" if self.kind == "metric" else "up to scale"
-        text = f"{frames} poses and {keyframes} depth maps {unit} (focal length {self.focal:.0f})"
-        if len(self.shots) > 1:
-            text += (
-                f". The clip falls into {len(self.shots)} shots, by cuts or lost track. "
-                f"{len(mapped)} of them could be mapped, each with a place and scale of its own"
-            )
+        text = (
+            f"{frames} poses and {keyframes} depth maps {unit} (focal length {self.focal:.0f} px)"
+        )
+        if len(mapped) > 1:
+            text += f". Cuts or lost track part it into {len(mapped)} maps, each with its own scale"
+        if rest := frames - sum(len(one.frames) for one in mapped):
+            text += f". {rest} frames match nothing or show no travel, and hold their place"
         return text
 
 

@@ -78,6 +78,7 @@ def align_inverse(
         inverse: Predicted inverse depth, of unknown scale and shift, in any shape.
         truth: Depth in metres in the same shape; 0 where unknown. Two known pixels are enough.
         max_depth: The depth given to pixels whose fit is lower than 1 / max_depth, or negative.
+        fit: Called as `a, b = fit(x, y)`, on two flat lists.
     """
     scale, shift = fit(inverse[truth > 0], 1 / truth[truth > 0])
     return 1 / (scale * inverse + shift).clamp(min=1 / max_depth)

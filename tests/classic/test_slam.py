@@ -73,6 +73,15 @@ def test_a_halt_adds_no_keyframe_a_dark_frame_is_bridged_and_a_cut_is_found(driv
     assert_close(path.world_from_camera, poses[order], atol=0.15, rtol=0)  # In true metres.
 
 
+def test_a_bonnet_hides_no_cut_and_repeated_frames_make_none(drive):
+    images, _, K, _ = drive
+    other = world.render(world.street(1, "none"), SIZE, frames=range(4)).image
+    frames = torch.cat([images[:4], other])
+    frames[..., -28:, :] = geometry.resize_image(torch.rand(1, 1, 9, 128), (28, 384))
+    assert [shot.frames for shot in slam.follow(frames, K, SIZE)] == [range(4), range(4, 8)]
+    assert len(slam.follow(images[:4].repeat_interleave(3, 0), K, SIZE)) == 1
+
+
 def test_turning_on_the_spot_is_not_travel(drive):
     scene = world.street(2)
     turned = replace(scene, camera=replace(scene.camera, speed=0, turn=0.09, focal=0.45))

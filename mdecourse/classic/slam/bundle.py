@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import torch
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.linalg import splu
 from torch import Tensor
 
 from mdecourse.geometry import invert_pose, pose_from_motion
@@ -109,9 +109,9 @@ def adjust(bundle: Bundle, seen: Sightings, focal_stiffness: float, steps: int) 
         before = cost(bundle)
         for _ in range(8):
             extra = sparse.diags_array(stiffness + damping * reduced.diagonal() + 1e-6)
-            cameras = spsolve(
-                (reduced + extra).tocsc(), mixed @ (alone * slope[count:]) - slope[:count]
-            )
+            # In their own order the cameras form a band, which is solved in linear time.
+            solver = splu((reduced + extra).tocsc(), permc_spec="NATURAL", diag_pivot_thresh=0)
+            cameras = solver.solve(mixed @ (alone * slope[count:]) - slope[:count])
             depths = -alone * (slope[count:] + mixed.T @ cameras)
             trial = bundle.moved(torch.from_numpy(np.r_[cameras, depths]))
             if (after := cost(trial)) < before:

@@ -16,6 +16,7 @@ from mdecourse.geometry import resize_image
 PARALLAX = 0.012  # A frame is a keyframe once its corners have moved so far, turning apart, ...
 SWEEP = 0.08  # ... or so far in all, ...
 FADED = 0.5  # ... or once only this share of them is still found.
+STILL = 0.5  # Pixels. A corner that moves less has stayed put.
 REACH = 2  # Keyframes are matched with so many before and after them.
 FEWEST, SPREAD = 20, 9  # Two frames show one place if so many matches lie in so many of 64 cells.
 SUDDEN = 0.3  # But not if they are under this share of those that the frame before had.
@@ -73,6 +74,7 @@ class _Follower:
         self.lost: list[_Frame] = []  # Those since then.
         self.most = 0  # The most matches that the latest keyframe has had.
         self.usual = 0  # Those of the latest frame that had any.
+        self.fixed = torch.zeros(256)  # For each cell: how often of late a corner stayed put there.
 
     def add(self, number: int, image: Tensor) -> None:
         frame = _Frame(number, image, image.mean(0)[None, None])
@@ -92,7 +94,9 @@ class _Follower:
             self.lost.append(frame)
             return self.cut() if len(self.lost) > PATIENCE else None
         shot.frames, self.lost = range(shot.frames.start, number + 1), []
-        self.usual = len(matches.here)
+        # A repeated frame matches nearly every corner, which is no measure for the next one.
+        still = (matches.there - matches.here).norm(dim=1).median() < STILL
+        self.usual = len(matches.here) // (3 if still else 1)
         self.most = max(self.most, self.usual)
         if len(matches.here) < FADED * self.most or self.has_moved(matches):
             return self.promote(frame, matches)
@@ -118,22 +122,31 @@ class _Follower:
     def match(self, home: _Frame, away: _Frame, usual: int = 0) -> Matches | None:
         """The matches that agree on one motion, if they are enough."""
         here, there = match_corners(home.grey, away.grey)
-        # A time stamp or a car's bonnet stays put, while the world moves.
-        moves = (there - here).norm(dim=1) > 0.5
-        if self.cells(here[moves]) > self.cells(here[~moves]):
-            here, there = here[moves], there[moves]
+        # A time stamp or a car's bonnet stays put while the world moves. Its place is remembered,
+        # or it would pass for a still camera whenever the world is lost.
+        moves = (there - here).norm(dim=1) > STILL
+        cells = self.cells(here, 16)
+        if len(self.cells(here[moves]).unique()) > len(self.cells(here[~moves]).unique()):
+            self.fixed.lerp_((cells[~moves].bincount(minlength=256) > 0).float(), 0.3)
+            keep = moves
+        else:
+            keep = moves | (self.fixed[cells] < 0.25)
+        here, there = here[keep], there[keep]
         if len(here) < FEWEST:
             return None
         a, b = to_rays(here, self.K), to_rays(there, self.K)
         agree = ransac(a, b, 2 / self.K[0, 0].item(), most_trials=256)[1] | ~moves.any()
-        if agree.sum() < max(FEWEST, SUDDEN * usual) or self.cells(here[agree]) < SPREAD:
+        if (
+            agree.sum() < max(FEWEST, SUDDEN * usual)
+            or len(self.cells(here[agree]).unique()) < SPREAD
+        ):
             return None
         return Matches(home.number, away.number, here[agree], there[agree])
 
-    def cells(self, pixels: Tensor) -> int:
-        """How many cells of an 8 x 8 grid over the picture hold one of the pixels (N, 2)."""
-        column, row = (4 * pixels / self.K[:2, 2]).long().T
-        return len((8 * row + column).unique())
+    def cells(self, pixels: Tensor, side: int = 8) -> Tensor:
+        """The cell (N,) that each pixel (N, 2) is in, of a `side` x `side` grid on the picture."""
+        column, row = (side * pixels / (2 * self.K[:2, 2] + 1)).long().T
+        return side * row + column
 
     def has_moved(self, matches: Matches) -> bool:
         a, b = to_rays(matches.here, self.K), to_rays(matches.there, self.K)

@@ -25,7 +25,8 @@ class Cloud(NamedTuple):
 def voxel_means(points: Tensor, values: Tensor, side: float) -> Tensor:
     """Average the values of the points that share a cube of a grid.
 
-    The cube (i, j, k) holds the points with floor(point / side) = (i, j, k).
+    The cube (i, j, k) holds the points with floor(point / side) = (i, j, k). A map has
+    millions of points, so there is no time for a Python loop.
 
     Args:
         points: (N, 3).

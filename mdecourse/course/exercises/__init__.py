@@ -8,8 +8,8 @@ from pkgutil import iter_modules
 
 from mdecourse.course.exercise import Exercise
 
+_CHECKS = [import_module(f"{__name__}.{one.name}").EXERCISES for one in iter_modules(__path__)]
 EXERCISES: dict[str, Exercise] = {
-    exercise.reference.__name__: exercise
-    for module in iter_modules(__path__)
-    for exercise in import_module(f"{__name__}.{module.name}").EXERCISES
+    exercise.reference.__name__: exercise for lesson in _CHECKS for exercise in lesson
 }
+LESSONS = [[exercise.reference.__name__ for exercise in lesson] for lesson in _CHECKS]

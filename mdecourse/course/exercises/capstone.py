@@ -5,6 +5,7 @@ from torch import Tensor
 
 from mdecourse.classic.slam import flip_belief, step_length, update_belief, voxel_means
 from mdecourse.course.exercise import Case, Exercise, Feedback, Function
+from mdecourse.course.watching import Shapes
 
 
 def _step_cases() -> list[Case]:
@@ -51,6 +52,10 @@ FLIP_BELIEF = Exercise(
         "The floor is a deviation, so square it.": lambda a, b, floor: flip_belief(
             a, b, floor**0.5
         ),
+        "Average the two logarithms, not the two depths.": lambda a, b, floor: (
+            ((a + b.flip(-1)) / 2).log(),
+            flip_belief(a, b, floor)[1],
+        ),
         "Return the variance, not its root.": (
             lambda a, b, floor: (flip_belief(a, b, floor)[0], flip_belief(a, b, floor)[1].sqrt())
         ),
@@ -77,6 +82,11 @@ UPDATE_BELIEF = Exercise(
         "The vaguer of the two gets more say. Swap the weights.": (
             lambda mean, variance, measured, noise: update_belief(measured, variance, mean, noise)
         ),
+        "Both are variances already. Do not square them.": (
+            lambda mean, variance, measured, noise: update_belief(
+                mean, variance**2, measured, noise**2
+            )
+        ),
         "The mean is right, but the variance must shrink.": (
             lambda mean, variance, measured, noise: (
                 update_belief(mean, variance, measured, noise)[0],
@@ -94,16 +104,19 @@ UPDATE_BELIEF = Exercise(
 
 def _in_order(function: Function, *arguments: object) -> Tensor:
     """The rows may come in any order."""
-    rows = function(*arguments)
+    with Shapes() as seen:
+        rows = function(*arguments)
+    if len(seen.made) > 100:
+        raise Feedback("loops over cubes or points. A map has millions: use `index_add_`.")
     return rows[rows[:, 0].argsort()] if isinstance(rows, Tensor) and rows.ndim == 2 else rows
 
 
 def _voxel_cases() -> list[Case]:
-    points, values = torch.rand(60, 3), torch.rand(60, 4)
+    points, values = torch.rand(400, 3), torch.rand(400, 4)
     hint = "`.long()` rounds towards 0, which joins the cubes on either side of it. Use `.floor()`."
     return [
-        Case("sixty points in eight cubes", (points, values, 0.5)),
-        Case("negative coordinates", (points - 0.5, values, 0.5), hint),
+        Case("400 points in 64 cubes", (points, values, 0.25)),
+        Case("negative coordinates", (points - 0.5, values, 0.25), hint),
     ]
 
 
@@ -120,7 +133,7 @@ VOXEL_MEANS = Exercise(
         "Use floor, not round.": lambda p, values, side: voxel_means(p + side / 2, values, side),
         "Average the values, not the points.": lambda p, _, side: voxel_means(p, p, side),
     },
-    if_it_crashes="`unique(dim=0, return_inverse=True, return_counts=True)` gives three things.",
+    if_it_crashes="the sums are (M, C) and the counts (M,), so divide by `counts[:, None]`.",
     observe=_in_order,
 )
 

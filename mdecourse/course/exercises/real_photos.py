@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor
 
-from mdecourse.course.exercise import Case, Exercise
+from mdecourse.course.exercise import Case, Exercise, Feedback, Function
+from mdecourse.course.watching import Shapes
 from mdecourse.geometry import scale_from_length
 from mdecourse.losses.relative import centred_log_error
 from mdecourse.metrics import align_inverse, fit_line
@@ -66,6 +67,9 @@ SCALE_FROM_LENGTH = Exercise(
         "Columns and rows are swapped. Each pixel is (column, row).": (
             lambda pixels, z, K, length: scale_from_length(pixels.flip(1), z, K, length)
         ),
+        "Each row of `pixels` is one point. The columns are `pixels[:, 0]`.": (
+            lambda pixels, z, K, length: scale_from_length(pixels.T, z, K, length)
+        ),
         "Subtract the principal point, (cx, cy).": (
             lambda pixels, z, K, length: scale_from_length(pixels + K[:2, 2], z, K, length)
         ),
@@ -98,11 +102,17 @@ def _over_the_batch(prediction: Tensor, truth: Tensor) -> Tensor:
     return centred_log_error(*tall).view_as(truth)
 
 
+def _unmasked(prediction: Tensor, truth: Tensor) -> Tensor:
+    error = (prediction / truth.where(truth > 0, prediction)).log()
+    return error - error.sum((1, 2, 3), keepdim=True) / (truth > 0).sum((1, 2, 3), keepdim=True)
+
+
 CENTRED_LOG_ERROR = Exercise(
     centred_log_error,
     _error_cases,
     {
         "One mean is taken over the whole batch. Each picture has its own.": _over_the_batch,
+        "The holes must come out as 0. Multiply by the mask at the end.": _unmasked,
         "The sign is reversed.": lambda guess, truth: -centred_log_error(guess, truth),
         "Keep the sign.": lambda guess, truth: centred_log_error(guess, truth).abs(),
         "The mean is not subtracted.": lambda guess, truth: (guess / truth).log(),
@@ -110,6 +120,19 @@ CENTRED_LOG_ERROR = Exercise(
     trained=(0,),
     if_it_crashes="Sum over `(1, 2, 3)` with `keepdim=True`, for one number a picture.",
 )
+
+
+def _without_a_cube(function: Function, queries: Tensor, library: Tensor) -> Tensor:
+    with Shapes() as seen:
+        result = function(queries, library)
+    if (len(queries), 1, queries.shape[1]) in seen.made or (
+        1,
+        len(queries),
+        queries.shape[1],
+    ) in seen.made:
+        raise Feedback("pairs the rows up as (N, M, C), which would need 25 GB here. Use `@`.")
+    return result
+
 
 NEAREST_PATCHES = Exercise(
     nearest_patches,
@@ -121,6 +144,7 @@ NEAREST_PATCHES = Exercise(
         "That answers for each entry of the library.": lambda q, x: nearest_patches(x, q),
     },
     if_it_crashes="`queries @ library.T` is (N, M), with a number for every pair.",
+    observe=_without_a_cube,
 )
 
 EXERCISES = [CENTRED_LOG_ERROR, NEAREST_PATCHES, ALIGN_INVERSE, SCALE_FROM_LENGTH]

@@ -14,10 +14,15 @@ def update_belief(mean, variance, measured, noise):
 
 
 def voxel_means(points, values, side, cut=torch.floor):
-    cubes = {}
-    for cube, value in zip(cut(points / side).tolist(), values, strict=True):
-        cubes.setdefault(tuple(cube), []).append(value)
-    return torch.stack([torch.stack(rows).mean(0) for rows in cubes.values()])
+    _, cube = cut(points / side).unique(dim=0, return_inverse=True)
+    empty = torch.zeros(int(cube.max()) + 1, values.shape[1])
+    where = cube[:, None].expand_as(values)
+    return empty.scatter_reduce(0, where, values, "mean", include_self=False).flip(0)
+
+
+def looping(points, values, side):
+    cubes = (points / side).floor()
+    return torch.stack([values[(cubes == one).all(1)].mean(0) for one in cubes.unique(dim=0)])
 
 
 RIGHT = {
@@ -42,5 +47,6 @@ WRONG = {
     "voxel_means": [
         (lambda *given: voxel_means(*given, cut=torch.trunc), "towards 0"),
         (lambda *given: voxel_means(*given, cut=torch.round), "not round"),
+        (looping, "loops"),
     ],
 }

@@ -29,7 +29,7 @@ def scale_from_length(pixels, depths, K, length):
 
 RIGHT = {
     "centred_log_error": centred_log_error,
-    "nearest_patches": lambda q, x: torch.cosine_similarity(q[:, None], x[None], dim=2).argmax(1),
+    "nearest_patches": lambda q, x: ((x @ q.T) / x.norm(dim=1, keepdim=True)).max(0).indices,
     "align_inverse": align_inverse,
     "scale_from_length": scale_from_length,
 }
@@ -40,7 +40,8 @@ WRONG = {
     ],
     "nearest_patches": [
         (lambda q, x: (q @ x.T).argmax(1), "length 1"),
-        (lambda q, x: (q[:, None] - x).norm(dim=2).argmin(1), "by distance"),
+        (lambda q, x: torch.cdist(q, x).argmin(1), "by distance"),
+        (lambda q, x: torch.cosine_similarity(q[:, None], x[None], dim=2).argmax(1), "GB"),
     ],
     "align_inverse": [
         (lambda *given: 1 / align_inverse(*given), "still inverse"),
