@@ -95,7 +95,10 @@ def against_colmap(frames: Path, true: Tensor) -> None:
         pycolmap.logging.minloglevel = 3
         pycolmap.extract_features(database, frames, camera_mode=pycolmap.CameraMode.SINGLE)
         pycolmap.match_sequential(database)
-        maps = pycolmap.incremental_mapping(database, frames, Path(folder))
+        options = pycolmap.IncrementalPipelineOptions()
+        # By default it will not start from a drive straight ahead, and places only a few frames.
+        options.mapper.init_max_forward_motion, options.mapper.init_min_tri_angle = 1, 2
+        maps = pycolmap.incremental_mapping(database, frames, Path(folder), options)
         theirs = time.perf_counter() - start
     largest = max(maps.values(), key=lambda one: one.num_reg_images())
     centres = {image.name: image.projection_center() for image in largest.images.values()}

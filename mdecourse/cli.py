@@ -266,6 +266,21 @@ def download(
 
 
 @app.command()
+def fetch(
+    paper: Annotated[bool, Option("--paper", help="Also those of the paper sizes.")] = False,
+) -> None:
+    """Download the pretrained weights that the lessons use, to work offline later."""
+    from mdecourse.course.fetching import fetch_weights
+
+    failures = fetch_weights(paper)
+    for failure in failures:
+        _complain(failure)
+    if failures:
+        raise typer.Exit(1)
+    print("All the weights are in the cache.")
+
+
+@app.command()
 def build(
     lessons: Annotated[list[str] | None, Argument(help="Such as 07. By default all.")] = None,
     check: Annotated[bool, Option("--check", help="Only test that they are current.")] = False,
