@@ -86,7 +86,9 @@ def test(full: bool) -> None:
         checks.append(("class", [*nbval, "solutions"]))
     for scale, check in checks:
         print("==", *check, flush=True)
-        if run(*check, MDECOURSE_SCALE=scale):
+        # Processes that run side by side get one thread each. Sharing cores slows PyTorch badly.
+        threads = {"OMP_NUM_THREADS": "1"} if "-n" in check else {}
+        if run(*check, MDECOURSE_SCALE=scale, **threads):
             sys.exit("Failed: " + " ".join(check))
 
 
